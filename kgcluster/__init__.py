@@ -1,0 +1,1 @@
+"""Find the groups in a knowledge graph, and say what they mean."""

@@ -1,0 +1,1 @@
+"""The command line: each command parses options, makes one API call and prints."""

@@ -1,0 +1,1 @@
+"""Clustering, label search and scores: arrays in, arrays out."""

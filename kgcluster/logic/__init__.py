@@ -1,0 +1,1 @@
+"""Terms, rules and concepts, and their text. Knows nothing of Neo4j."""

@@ -1,0 +1,27 @@
+"""The predicates that mean something to kgcluster itself."""
+
+from kgcluster.logic.terms import Predicate
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+
+TYPE = Predicate(RDF + "type", 2)
+SAME_AS = Predicate(OWL + "sameAs", 2)
+SUBCLASS_OF = Predicate(RDFS + "subClassOf", 2)
+
+IS_OR_UNDER = Predicate("is_or_under", 2)
+"""Built in: the first node is the second, or lies below it in some hierarchy."""
+
+IN_CLUSTER = Predicate("in_cluster", 2)
+"""Built in: the node belongs to the stored cluster with the given id, as in "animal-1/3"."""
+
+UPWARD = (SUBCLASS_OF, Predicate(SKOS + "broader", 2))
+"""Relations that always form a hierarchy. A source may declare more, as OBO files do."""
+
+
+def is_schema(name: str) -> bool:
+    """Whether the name belongs to RDF, RDFS or OWL, and so describes no entity."""
+    return name.startswith((RDF, RDFS, OWL))

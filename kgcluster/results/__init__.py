@@ -1,0 +1,1 @@
+"""What the public API returns: plain data that any layer may import."""

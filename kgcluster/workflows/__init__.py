@@ -1,0 +1,1 @@
+"""The methods of `KnowledgeGraph`, grouped by job."""
