@@ -5,12 +5,12 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from kgcluster import progress
 from kgcluster.errors import InputError, ServerError
+from kgcluster.results.server import Status
 from kgcluster.server import process
 from kgcluster.server.folder import State, StoreFolder
 from kgcluster.server.options import DEFAULT_RELEASE, LOOPBACK, RELEASES, ServerOptions
@@ -30,22 +30,6 @@ class Address:
     username: str
     password: str = field(repr=False)
     browser_url: str
-
-
-@dataclass(frozen=True)
-class Status:
-    """The state of a store. `uri`, `browser_url` and `pid` are None unless it is running."""
-
-    running: bool
-    uri: str | None
-    browser_url: str | None
-    pid: int | None
-    password_file: str | None
-    path: str
-    release: str | None
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 class LocalStore:

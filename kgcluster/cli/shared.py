@@ -1,0 +1,109 @@
+"""What all commands share: the connection options, `--json`, and the printing of a result.
+
+A command module imports nothing heavy at its top, because `--help` imports them all.
+"""
+
+import datetime
+import inspect
+import json
+import math
+import sys
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
+
+import typer
+
+from kgcluster.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from kgcluster.api import KnowledgeGraph
+
+T = TypeVar("T")
+
+
+def _connection_option(name: str, metavar: str, help_text: str) -> Any:
+    return typer.Option(f"--{name}", metavar=metavar, help=help_text)
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Store = Annotated[
+    str | None,
+    _connection_option("store", "NAME", "A local store, by name or path. Or set KGCLUSTER_STORE."),
+]
+_SERVER_OPTIONS = {
+    "uri": ("URI", "A Neo4j server to use instead of a local store. Or set NEO4J_URI."),
+    "username": ("NAME", "Or set NEO4J_USERNAME."),
+    "password": ("TEXT", "Better set NEO4J_PASSWORD: others can see a command line."),
+    "database": ("NAME", "Or set NEO4J_DATABASE."),
+}
+_CONNECTION_OPTIONS: dict[str, Any] = {"store": Store} | {
+    name: Annotated[str | None, _connection_option(name, *words)]
+    for name, words in _SERVER_OPTIONS.items()
+}
+
+
+def with_graph(command: Callable[Concatenate["KnowledgeGraph", ...], None]) -> Callable[..., None]:
+    """Give a command the connection options, and pass it the open graph as its first argument."""
+
+    @wraps(command)
+    def connected(**options: Any) -> None:
+        from kgcluster.api import KnowledgeGraph
+
+        with KnowledgeGraph(**{name: options.pop(name) for name in _CONNECTION_OPTIONS}) as graph:
+            command(graph, **options)
+
+    signature = inspect.signature(command, eval_str=True, locals={"KnowledgeGraph": object})
+    _, *parameters = signature.parameters.values()
+    parameters += (
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in _CONNECTION_OPTIONS.items()
+    )
+    connected.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    connected.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return connected
+
+
+def print_result(result: T, render: Callable[[T], "RenderableType"], as_json: bool) -> None:
+    """Print a result for people, or as JSON: its `to_json()`, or that of each item of a list."""
+    if as_json:
+        print(json.dumps(_plain(result), indent=2 if sys.stdout.isatty() else None))
+    else:
+        from kgcluster.report.text import echo
+
+        echo(render(result))
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Return only if the user agrees, now or with `--yes`."""
+    from kgcluster.report.text import safe
+
+    try:
+        agreed = yes or typer.confirm(safe(question), err=True)
+    except typer.Abort:  # nobody is there to ask
+        agreed = False
+    if not agreed:
+        raise InputError("Nothing was changed. Answer yes, or pass --yes, to go ahead.")
+
+
+def _plain(value: Any) -> Any:
+    """Only what strict JSON holds: NaN and infinity become null, dates ISO text."""
+    match value:
+        case str() | int() | None:
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case _ if hasattr(value, "to_json"):
+            return _plain(value.to_json())
+        case Mapping():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case _ if type(value) in (list, tuple):
+            return [_plain(item) for item in value]
+        case _ if hasattr(value, "tolist"):  # numpy's arrays and scalars
+            return _plain(value.tolist())
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+    return str(value)
