@@ -1,0 +1,1 @@
+"""From a class name to a matrix of yes-or-no features."""

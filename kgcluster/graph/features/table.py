@@ -1,0 +1,84 @@
+"""Entities by features."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from kgcluster.graph.facts import NodeIds
+from kgcluster.graph.features.features import Features, Indices
+
+if TYPE_CHECKING:
+    from kgcluster.graph.features.neighbourhood import Neighbourhood
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    """Rows are in the order of their keys, and columns in one that node ids play no part in.
+
+    Entities without features keep their rows.
+    """
+
+    nodes: NodeIds
+    ids: list[str]
+    keys: list[str]
+    names: list[str]
+    matrix: csr_array
+    """Boolean, with sorted indices and no stored zeros."""
+    features: Features
+    notes: tuple[str, ...] = ()
+    """Whole sentences for the user."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The attributes whose values give no feature, each with the reason."""
+    source: Neighbourhood | None = None
+    """The facts that were pulled, from which labels draw further conditions."""
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def counts(self) -> Indices:
+        """Per feature, how many entities have it."""
+        return np.bincount(self.matrix.indices, minlength=len(self.features))
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        """Per entity, whether it has any feature."""
+        return np.diff(self.matrix.indptr) > 0
+
+    @property
+    def neighbour_rows(self) -> Indices:
+        """Per feature, the row of the entity that it links to; else -1."""
+        return positions_in(self.nodes, self.features.node)
+
+    def lacking(self, columns: Indices) -> NDArray[np.bool_]:
+        """Per entity, whether it has no value for the attribute that these features code."""
+        return np.diff(self.matrix[:, columns].indptr) == 0
+
+    def take(self, rows: Indices) -> FeatureTable:
+        listed = rows.tolist()
+        ids, keys, names = ([c[row] for row in listed] for c in (self.ids, self.keys, self.names))
+        matrix = self.matrix[rows]
+        return replace(self, nodes=self.nodes[rows], ids=ids, keys=keys, names=names, matrix=matrix)
+
+    def take_features(self, columns: Indices) -> FeatureTable:
+        matrix = self.matrix[:, columns].sorted_indices()
+        return replace(self, matrix=matrix, features=self.features.take(columns))
+
+
+def positions_in(nodes: NodeIds, wanted: NodeIds) -> Indices:
+    """Where each wanted node stands among `nodes`, which are distinct; -1 if it does not."""
+    size = int(max(nodes.max(initial=0), wanted.max(initial=0))) + 2
+    if size <= 8 * (len(nodes) + len(wanted)) + 2**16:  # node ids are usually dense
+        position = np.full(size, -1)
+        position[nodes] = np.arange(len(nodes))
+        return position[wanted]
+    if not len(nodes):
+        return np.full(len(wanted), -1)
+    order = np.argsort(nodes)
+    found = order[np.searchsorted(nodes, wanted, sorter=order).clip(max=len(nodes) - 1)]
+    return np.where(nodes[found] == wanted, found, -1)

@@ -1,0 +1,263 @@
+"""Concepts in English: "Female and has a sibling who has a child"."""
+
+import datetime
+import re
+from typing import NamedTuple
+
+from kgcluster.logic.concepts import (
+    ANYTHING,
+    AllOf,
+    AnyOf,
+    Concept,
+    Equals,
+    Goal,
+    Instance,
+    Is,
+    Lacks,
+    Range,
+    Role,
+    Some,
+    Under,
+    conjuncts,
+)
+from kgcluster.logic.terms import Value
+from kgcluster.logic.words import (
+    Phrase,
+    a,
+    is_participle,
+    is_plural,
+    means_people,
+    plural,
+    relation_phrase,
+    words_of,
+)
+
+_LONGEST_VALUE = 60
+_NOUN_ENDING = re.compile(r"(er|or|ent|ant|ist|ion|ee|man|son)$")
+
+
+class _Clause(NamedTuple):
+    text: str
+    link: str = "that"
+    """The word that joins it to a noun: "a car *that* is short", "a car *whose* shape is oval"."""
+
+
+def english(concept: Concept) -> str:
+    match concept:
+        case Instance(_, title) | Goal(_, title):
+            return title
+        case Lacks(Instance(_, title) | Goal(_, title)):
+            return f"not {title}"
+        case AllOf(()):
+            return "anything"
+        case AllOf(parts):
+            ordered = sorted(parts, key=_reading_order)
+            return _joined([_grouped(part, english(part)) for part in ordered], "and")
+        case AnyOf(parts):
+            return _joined([_grouped(part, english(part)) for part in parts], "or")
+    return _clause(concept).text
+
+
+def value_text(value: Value) -> str:
+    match value:
+        case bool():
+            return "true" if value else "false"
+        case float():
+            return repr(value).removesuffix(".0")
+        case datetime.datetime():
+            return value.isoformat(" ").removesuffix("+00:00").removesuffix(" 00:00:00")
+        case str() if not value.strip():
+            return f'"{value}"'
+    text = str(value)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def _reading_order(concept: Concept) -> tuple[bool, bool, bool]:
+    return isinstance(concept, AnyOf), isinstance(concept, Lacks), not isinstance(concept, Instance)
+
+
+def _grouped(concept: Concept, text: str) -> str:
+    return f"({text})" if isinstance(concept, AllOf | AnyOf) else text
+
+
+def _joined(texts: list[str], word: str) -> str:
+    """A comma ends a part that has clauses or alternatives of its own."""
+    involved = any(re.search(r" (who|that|whose|with|or|and) ", text) for text in texts[:-1])
+    return f"{',' if involved else ''} {word} ".join(texts)
+
+
+def _clause(concept: Concept, negated: bool = False) -> _Clause:
+    is_ = "is not" if negated else "is"
+    match concept:
+        case Lacks(inner):
+            return _clause(inner, not negated)
+        case Instance(_, title) | Goal(_, title):
+            noun = title[:1].isupper() or _NOUN_ENDING.search(title)
+            return _Clause(f"{is_} {a(title) if noun else title}")
+        case Some(role) if role.arity > 2 and not role.key:
+            return _fact(concept, negated)
+        case Some(role, (filler,), at_least) if role.attribute and at_least == 1:
+            return _attribute(role.title, filler, negated)
+        case Some(role):
+            phrase = relation_phrase(role.title)
+            if role.attribute:
+                phrase = Phrase(" ".join(words_of(role.title)).removeprefix("has ") + " value")
+            worded = _verb_link if phrase.is_verb else _noun_link
+            return worded(concept, phrase, negated)
+        case AllOf() | AnyOf() if not _names(concept):
+            return _Clause(f"{is_} ({english(concept)})")
+        case Under(_, title):
+            return _Clause(f"{is_} under {title}")
+    return _Clause(f"{is_} {_names(concept) or _bounds(concept)}")
+
+
+def _attribute(title: str, filler: Concept, negated: bool) -> _Clause:
+    words = words_of(title)
+    name = " ".join(words).removeprefix("has ")
+    match filler:
+        case AllOf(()):
+            return _Clause(f"has no {name}" if negated else f"has a value for {name}")
+        case Equals(bool(truth)) if not negated:
+            if words[0] in ("is", "can") and words[1:]:
+                return _Clause(" ".join([words[0], *([] if truth else ["not"]), *words[1:]]))
+            if words[0] == "has" or (is_plural(name) and len(words) == 1):
+                return _Clause(f"has {name}" if truth else f"has no {name}")
+        case Range() if negated:
+            return _Clause(f"has no {_compared(name, filler)}")
+        case Range():
+            return _Clause(_compared(name, filler), "with")
+    return _Clause(f"{name} {_clause(filler, negated).text}", "whose")
+
+
+def _compared(name: str, filler: Concept) -> str:
+    if not isinstance(filler, Range):
+        return f"{name} {'=' if _names(filler) else 'that'} {_names(filler) or _clause(filler)[0]}"
+    bounds = [bound for bound in (filler.low, filler.high) if bound is not None]
+    years = is_participle(name) and all(isinstance(b, int) and 1000 < b < 2200 for b in bounds)
+    if len(bounds) == 2 and not years and isinstance(bounds[0], int | float):
+        return f"{value_text(bounds[0])} ≤ {name} < {value_text(bounds[1])}"
+    return f"{name} {_bounds(filler, years)}"
+
+
+def _bounds(bounded: Concept, years: bool = False) -> str:
+    assert isinstance(bounded, Range)
+    dated = years or isinstance(bounded.low or bounded.high, datetime.date | datetime.time)
+    signs = ("from", "before") if dated else ("≥", "<")
+    pairs = zip(signs, (bounded.low, bounded.high), strict=True)
+    texts = [f"{sign} {value_text(bound)}" for sign, bound in pairs if bound is not None]
+    return (" to " if dated else " and ").join(texts) + " on" * (dated and bounded.high is None)
+
+
+def _names(filler: Concept) -> str:
+    """The filler as names, if it is no more than that: "red or green"."""
+    match filler:
+        case Is(_, title) | Under(_, title):
+            return title
+        case Equals(value):
+            return value_text(value)
+        case AnyOf(parts) if all(names := [_names(part) for part in parts]):
+            return f"{', '.join(names[:-1])} or {names[-1]}"
+    return ""
+
+
+def _noun_link(link: Some, phrase: Phrase, negated: bool) -> _Clause:
+    """has a child; has 2 or more children who are ...; is a child of Ann."""
+    role, filler, noun = link.role, link.fillers[0], phrase.words
+    if role.position == 1:
+        verb = Phrase(f"is {a(noun)} of", f"is not {a(noun)} of")
+        return _Clause(_verb_and_object(link, verb, negated))
+    if link.at_least == 1 and (names := _names(filler)):
+        return _Clause(f"{'does not have' if negated else 'has'} {noun} {names}{_property(link)}")
+    conditions = _conditions(conjuncts(filler), means_people(noun, role.noun), link.at_least > 1)
+    return _Clause(f"has {_counted(noun, link.at_least, negated)}{conditions}{_property(link)}")
+
+
+def _verb_link(link: Some, verb: Phrase, negated: bool) -> _Clause:
+    """acted in a Movie; is directed by Ann; Ann acted in it."""
+    if link.role.position == 0:
+        return _Clause(_verb_and_object(link, verb, negated))
+    if " " not in verb.words and verb.words.endswith("ed"):
+        passive = Phrase(f"is {verb.words} by", f"is not {verb.words} by")
+        return _Clause(_verb_and_object(link, passive, negated))
+    if link.at_least == 1 and (names := _names(link.fillers[0])):
+        subject, words = names, verb.negated if negated else verb.words
+    else:
+        subject, words = _object(link, negated), verb.words
+        if link.at_least > 1:
+            words = _for_several(words)
+    return _Clause(f"{subject} {words} it{_property(link)}", "such that")
+
+
+def _verb_and_object(link: Some, verb: Phrase, negated: bool) -> str:
+    if link.at_least == 1 and (names := _names(link.fillers[0])):
+        return f"{verb.negated if negated else verb.words} {names}{_property(link)}"
+    # "takes course" and "GraduateCourse" make "takes a GraduateCourse"
+    start, _, last = verb.words.rpartition(" ")
+    repeats = start and len(last) > 3 and _noun_of(link)[0].lower().endswith(last)
+    return f"{start if repeats else verb.words} {_object(link, negated)}{_property(link)}"
+
+
+def _noun_of(link: Some) -> tuple[str, list[Concept]]:
+    """What to call the other end, and the conditions on it that this leaves unsaid."""
+    parts = list(conjuncts(link.fillers[0]))
+    for part in parts:
+        if isinstance(part, Instance) and part.title[:1].isupper():
+            return part.title, [other for other in parts if other != part]
+    return link.role.noun, parts
+
+
+def _object(link: Some, negated: bool) -> str:
+    noun, parts = _noun_of(link)
+    conditions = _conditions(parts, means_people(noun, link.role.noun), link.at_least > 1)
+    if not noun and link.at_least == 1:
+        return ("nothing" if negated else "something") + conditions
+    return _counted(noun or "thing", link.at_least, negated) + conditions
+
+
+def _counted(noun: str, at_least: int, negated: bool) -> str:
+    if at_least == 1:
+        return f"no {noun}" if negated else a(noun)
+    if negated:
+        return f"at most {at_least - 1} {noun if at_least == 2 else plural(noun)}"
+    return f"{at_least} or more {plural(noun)}"
+
+
+def _conditions(parts: list[Concept] | tuple[Concept, ...], people: bool, several: bool) -> str:
+    """Relative clauses: " that is short and is closed"."""
+    texts, previous = [], ""
+    for part in sorted(parts, key=_reading_order):
+        text, link = _clause(part)
+        if link == "that":
+            link = "who" if people else link
+            text = _for_several(text) if several else text
+        texts.append(text if link == previous and link != "whose" else f"{link} {text}")
+        previous = link
+    return f" {_joined(texts, 'and')}" if texts else ""
+
+
+def _for_several(verb_phrase: str) -> str:
+    verb, _, rest = verb_phrase.partition(" ")
+    irregular = {"is": "are", "has": "have", "was": "were", "does": "do"}
+    negated = relation_phrase(verb).negated
+    regular = negated.removeprefix("does not ") if negated.startswith("does") else verb
+    return f"{irregular.get(verb, regular)} {rest}".strip()
+
+
+def _property(link: Some) -> str:
+    value = link.fillers[-1]
+    if not link.role.key:
+        return ""
+    name = " ".join(words_of(link.role.key))
+    return f" with {a(name) if value == ANYTHING else _compared(name, value)}"
+
+
+def _fact(fact: Some, negated: bool) -> _Clause:
+    role: Role = fact.role
+    arguments = [
+        _compared(f"argument {position + 1}", part)
+        for position, filler in zip(role.others, fact.fillers, strict=True)
+        for part in conjuncts(filler)
+    ]
+    facts = _counted(f"{role.title} fact", fact.at_least, negated)
+    start = f"is argument {role.position + 1} of" if role.position else "has"
+    return _Clause(f"{start} {facts}" + (f" with {' and '.join(arguments)}" if arguments else ""))

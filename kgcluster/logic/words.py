@@ -1,0 +1,108 @@
+"""Reading the names that people give to predicates as English words."""
+
+import re
+from typing import NamedTuple
+
+_WORD = re.compile(r"[A-Z]+s?(?![a-z])\d*|[^\W\d_][^\WA-Z_]*|\d+")
+_PREPOSITIONS = frozenset(
+    "about after as at before by for from in into of on over to under upon with within".split()
+)
+_JOINED_PREPOSITION = re.compile(r"(\w{3,}(?:ed|en|ght))(by|in|to|with)|(part|member|kind)(of)")
+_PAST = frozenset("wrote bought sold made won sent met saw taught paid built led ran gave".split())
+_PARTICIPLES = frozenset("born written taught made known held sold built found part".split())
+_NOT_VERBS = frozenset(
+    "address class status series species news genus campus analysis basis process alias sales "
+    "years units parts terms goods hours days bed seed speed breed feed".split()
+)
+_STATES = frozenset("married located related based connected linked associated involved".split())
+_IRREGULAR_PLURALS = {"child": "children", "person": "people", "man": "men", "woman": "women"}
+_PEOPLE = re.compile(
+    r"person|people|human|user|customer|employee|student|professor|faculty|patient|author|actor"
+    r"|advisor|child|parent|sibling|spouse|friend|male",
+    re.IGNORECASE,
+)
+
+
+class Phrase(NamedTuple):
+    """A relation's name as a noun ("child"), or as a verb with its negation ("acted in")."""
+
+    words: str
+    negated: str = ""
+
+    @property
+    def is_verb(self) -> bool:
+        return bool(self.negated)
+
+
+def words_of(name: str) -> list[str]:
+    """ "hasChild", "HAS_CHILD" and "has child" give the same. Acronyms keep their capitals."""
+    shouting = name.isupper() and len(name) > 3
+    found = name.split() if " " in name else _WORD.findall(name)
+    if re.search(r"[^\w\s.:-]", name) or not found:
+        return [name]
+    return [word.lower() if shouting or word.istitle() else word for word in found]
+
+
+def relation_phrase(name: str) -> Phrase:
+    words = words_of(name)
+    if joined := _JOINED_PREPOSITION.fullmatch(words[-1]):
+        words[-1:] = filter(None, joined.groups())
+    if len(words) > 1 and words[-1].lower() == "id":
+        words.pop()
+    first, rest, whole = words[0], " ".join(words[1:]), " ".join(words)
+    if first in ("has", "have") and rest and words[-1] not in _PREPOSITIONS:
+        return Phrase(rest)
+    if first in ("is", "was", "can") and rest:
+        return Phrase(whole, f"{first} not {rest}")
+    if first == "has" and rest:
+        return Phrase(whole, f"does not have {rest}")
+    if first in _STATES:
+        return _state(whole if rest else f"{first} to")
+    if first not in _NOT_VERBS and words[-1] != "by":
+        if first.endswith("ed") or first in _PAST:
+            return Phrase(whole, f"never {whole}")
+        if first.endswith("s") and not first.endswith(("ss", "us", "is")) and len(first) > 3:
+            return Phrase(whole, f"does not {_infinitive(first)} {rest}".strip())
+    if rest and (words[-1] in _PREPOSITIONS or first in _PREPOSITIONS):
+        return _state(whole)
+    return Phrase(whole)
+
+
+def is_participle(word: str) -> bool:
+    return word in _PARTICIPLES or (word.endswith("ed") and word not in _NOT_VERBS)
+
+
+def is_plural(noun: str) -> bool:
+    return noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+
+
+def means_people(*nouns: str) -> bool:
+    return any(_PEOPLE.search(noun) for noun in nouns)
+
+
+def a(noun: str) -> str:
+    if is_plural(noun):
+        return noun
+    vowel = re.match(r"(?!uni|us[ae]|eu|one)[aeiou]", noun, re.IGNORECASE)
+    return f"{'an' if vowel else 'a'} {noun}"
+
+
+def plural(noun: str) -> str:
+    start, _, last = noun.rpartition(" ")
+    if irregular := _IRREGULAR_PLURALS.get(last.lower()):
+        return f"{start} {last[0]}{irregular[1:]}".strip()
+    if is_plural(noun):
+        return noun
+    if re.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def _state(words: str) -> Phrase:
+    return Phrase(f"is {words}", f"is not {words}")
+
+
+def _infinitive(verb: str) -> str:
+    if verb.endswith("ies"):
+        return verb[:-3] + "y"
+    return verb[:-2] if verb.endswith(("ches", "shes", "sses", "xes", "oes")) else verb[:-1]
