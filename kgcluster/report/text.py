@@ -67,7 +67,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Renderabl
         all(isinstance(row[column], int | float | None) for row in cells)
         for column in range(len(headers))
     ]
-    lines = [[(safe(header), "bold") for header in headers]]
+    lines = [[_cell(Text(header, "bold")) for header in headers]]
     lines += ([_cell(value) for value in row] for row in cells)
     return _Columns(lines, numeric)
 
