@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
     from kgcluster.engine.tree import Decision, Indices, Model, Placement, Tree
-    from kgcluster.features.table import FeatureTable
+    from kgcluster.graph.features.table import FeatureTable
     from kgcluster.graph.knowledge import Knowledge
     from kgcluster.logic.terms import Body, Predicate
 
