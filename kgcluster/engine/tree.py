@@ -8,6 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from kgcluster.errors import InputError, LimitError
+
+MOST_CLUSTERS = 1000
+MOST_PROFILE_CELLS = 500_000_000
+
 Indices: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Model: TypeAlias = dict[str, NDArray[Any]]
@@ -150,3 +155,25 @@ def cut_homes(parent: Indices, step: Indices, k: int) -> Indices:
     for node in range(kept, len(parent)):
         home[node] = home[parent[node]]
     return home
+
+
+def check_request(shape: tuple[int, int], k: int | None) -> None:
+    """Refuse to fit no rows, or more clusters than the limits allow."""
+    rows, features = shape
+    if rows == 0:
+        raise InputError("There is nothing to cluster: the matrix has no rows.")
+    if k is None:
+        return
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}.")
+    most = min(MOST_CLUSTERS, MOST_PROFILE_CELLS // max(features, 1))
+    if min(k, rows) > most:
+        raise LimitError(
+            f"{k:,} clusters is more than the limit of {most:,} for {features:,} features. "
+            "Ask for fewer, and then cluster each of those."
+        )
+
+
+def fewer_clusters(found: int, k: int, reason: str | None = None) -> str:
+    reason = reason or "no feature tells the members of any cluster apart"
+    return f"Found {found} of the {k} clusters asked for, because {reason}."

@@ -1,0 +1,99 @@
+"""How many clusters the data supports: how much each level of a tree shortens its description."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import betaln, gammaln, xlogy
+
+from kgcluster.engine.tree import Floats, Indices, subtrees
+from kgcluster.engine.vectors import feature_codes, membership
+
+OVERVIEW_LEAVES = 12
+FINE_LEAVES = 100
+PEAK_SHARE = 0.95
+"""How close an overview comes to the best saving, when a few leaves reach it."""
+OVERVIEW_SHARE = 0.8
+"""How close it comes to the best of the first levels, when the saving keeps rising."""
+PSEUDO_COUNTS = np.array([[0.04], [0.2], [1.0], [5.0]])
+"""Priors to choose from, as the mean count that each adds to a value. One row each."""
+LEAST_SAVING = 3.0
+"""In nats: odds of 20 to 1 against independent attributes."""
+
+NO_STRUCTURE = "No structure: the features vary independently, so no split explains anything."
+
+
+class Code:
+    """The length of a Dirichlet-multinomial code for each variable within each cluster.
+
+    Features that share a number in `variables` are one variable, whose values are their patterns:
+    the values of one attribute exclude each other, and the thresholds of one number imply each
+    other, and neither is structure. A feature marked -1 is a variable of its own.
+    """
+
+    def __init__(self, bits: csr_array, variables: Indices | None, weights: Floats) -> None:
+        self._values, self._variable_of = _values_of(bits, variables)
+        self._weights = weights
+
+    def savings(self, parent: Indices, leaf: Indices) -> Iterator[float]:
+        """For a binary tree, the nats saved with 2, 3, ... leaves, net of naming each row's leaf."""
+        under = subtrees(parent)
+        by_leaf = membership(leaf, len(parent), self._weights)
+        counts_by_leaf = (by_leaf @ self._values).T
+        sizes = under @ np.bincount(leaf, self._weights, len(parent))
+        totals = counts_by_leaf.sum(axis=1)
+        having = np.bincount(self._variable_of, totals)
+        lacking = np.maximum(sizes[0] - having, 0)
+
+        # Priors are centred on the overall rates. The baseline gets those rates for free too.
+        baseline = -sum(xlogy(counts, counts / sizes[0]).sum() for counts in (totals, lacking))
+        per_row = PSEUDO_COUNTS * np.bincount(self._variable_of) / np.maximum(having, 1)
+        present, absent = per_row[:, self._variable_of] * totals, per_row * lacking + 1e-9
+        strength = per_row * sizes[0]
+        constant = (gammaln(absent) - gammaln(strength)).sum(axis=1)
+
+        @cache
+        def length(node: int) -> Floats:
+            counts = counts_by_leaf @ under[node]
+            seen = np.flatnonzero(counts)
+            without = (sizes[node] - np.bincount(self._variable_of, counts)).round(6)
+            rest = gammaln(strength + sizes[node]) - gammaln(absent + without)
+            values = gammaln(present[:, seen] + counts[seen]) - gammaln(present[:, seen])
+            per_prior: Floats = constant + rest.sum(axis=1) - values.sum(axis=1)
+            return per_prior
+
+        total = length(0)
+        for left in range(1, len(parent), 2):
+            naming = -betaln(sizes[left] + 1, sizes[left + 1] + 1)
+            total = total - length(parent[left]) + length(left) + length(left + 1) + naming
+            yield float(baseline - total.min())
+
+    def finds_structure(self, parent: Indices, leaf: Indices) -> bool:
+        return any(saved > LEAST_SAVING for saved in self.savings(parent, leaf))
+
+    def best_level(self, parent: Indices, leaf: Indices, fine: bool = False) -> int:
+        """The number of leaves that saves most or, for an overview, the fewest that come close."""
+        saved = np.array([0.0, *self.savings(parent, leaf)])
+        saved = saved[:FINE_LEAVES]
+        if saved.max() <= LEAST_SAVING:
+            return 1
+        if fine:
+            return int(saved.argmax()) + 1
+        enough = PEAK_SHARE * saved.max()
+        if saved.argmax() >= OVERVIEW_LEAVES:
+            enough = OVERVIEW_SHARE * (saved[:OVERVIEW_LEAVES].max() or saved.max())
+        return int(np.argmax(saved >= enough)) + 1
+
+
+def _values_of(bits: csr_array, variables: Indices | None) -> tuple[csr_array, Indices]:
+    """A column for each value of each variable, and the variable of each such column."""
+    features = np.arange(bits.shape[1])
+    if variables is None or (variables < 0).all():
+        return bits, features
+    variable = np.unique(np.where(variables < 0, -1 - features, variables), return_inverse=True)[1]
+    codes = csr_array((feature_codes(len(features)), (features, variable)))
+    patterns = bits.astype(np.bool_) @ codes
+    _, first, value = np.unique(patterns.data, return_index=True, return_inverse=True)
+    shape = (bits.shape[0], len(first))
+    return csr_array((np.ones(len(value)), value, patterns.indptr), shape), patterns.indices[first]
