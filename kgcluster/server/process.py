@@ -32,7 +32,9 @@ def search(home: Path) -> psutil.Process | None:
 
 def is_alive(process: psutil.Process) -> bool:
     try:
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+        # Linux reports a zombie while other threads still hold the ports and the store's lock.
+        ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return bool(process.is_running() and not ended)
     except psutil.NoSuchProcess:
         return False
 

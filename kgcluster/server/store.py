@@ -4,7 +4,7 @@ import logging
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -148,6 +148,8 @@ class LocalStore:
         state = self._folder.read_state()
         server = process.with_id(state.pid, self.path) or process.search(self.path)
         if server:
+            with suppress(OSError):  # a full disk must not keep the server from stopping
+                self._folder.write_state(replace(state, pid=None))  # others now wait for the lock
             with progress.task("Stopping Neo4j"):
                 process.end(server)
         return server is not None
