@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, fields
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+from kgcluster.results.tabular import Tabular
 
 _CLEAR_OF_CHANCE = 0.25
 """The share of the way from chance to a perfect score that a label must go to be trusted."""
@@ -88,7 +87,7 @@ class FamilyShare:
 
 
 @dataclass(frozen=True, repr=False)
-class Committee:
+class Committee(Tabular):
     """The features of a class, the most common first."""
 
     class_name: str
@@ -100,14 +99,11 @@ class Committee:
     left_out: dict[str, str]
     """The attributes whose values give no feature, each with the reason."""
 
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(vars(feature)) for feature in self.features]
+
     def to_json(self) -> list[dict[str, Any]]:
-        return [asdict(feature) for feature in self.features]
-
-    def to_dataframe(self) -> pd.DataFrame:
-        """A row for each feature. Needs pandas."""
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json())
+        return self.records()
 
     def __repr__(self) -> str:
         return f"<Committee of {self.class_name}: {len(self.features)} features>"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -21,15 +21,15 @@ from kgcluster.logic.english import english
 from kgcluster.logic.terms import Body, Entity, Predicate
 
 Indices = NDArray[np.int64]
-Kind = Literal["plain", "exclusive", "threshold", "term"]
+Kind = Literal["plain", "exclusive", "threshold", "count", "term"]
 
 
 class Feature(NamedTuple):
     concept: Concept
     family: str
     kind: Kind = "plain"
-    """Among the "exclusive" or the "threshold" features of one attribute, the last one that an
-    entity has names its value, or the interval that its number lies in."""
+    """Among the "exclusive", "threshold" or "count" features of one attribute, the last one that
+    an entity has names its value or interval. With none, the value is unknown, or the count low."""
     attribute: str = ""
     """Shared by the features that describe the same thing, such as the values of one column."""
     weight: float = 1.0
@@ -131,6 +131,9 @@ class Features:
         used, template = np.unique(self.template[indices], return_inverse=True)
         columns = self.constant, self.caption, self.node, self.height
         return Features([self.templates[i] for i in used], template, *(c[indices] for c in columns))
+
+    def with_templates(self, change: Callable[[Feature], Feature]) -> Features:
+        return replace(self, templates=[change(template) for template in self.templates])
 
     def spread(self, per_template: Iterable[Any], dtype: type = float) -> NDArray[Any]:
         """One value for each template, as one for each feature."""

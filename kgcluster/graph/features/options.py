@@ -26,11 +26,11 @@ class FeatureOptions:
     depth: int = 1
     """How many facts in a row a feature may follow."""
     paths: Sequence[str] = ()
-    """Relations to follow whatever the depth, as in "advisor/worksFor"; `^r` goes backwards."""
+    """Add the features of what these lead to, as in "advisor/worksFor"; `^r` goes backwards."""
     under: Sequence[str] = ()
     """Keep to the terms below these, such as one aspect of the Gene Ontology."""
     slim: str | None = None
-    """Keep to the terms listed in this file, or in the ontology's subset of this name."""
+    """Keep to the terms of the ontology's subset of this name, or to those of a class or goal."""
     ancestors: bool = True
     """Whether a link to a term also counts for the terms above it."""
 

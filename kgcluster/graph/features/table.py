@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.features import Features, Indices
+from kgcluster.graph.features.positions import positions_in
 
 if TYPE_CHECKING:
     from kgcluster.graph.features.neighbourhood import Neighbourhood
@@ -68,17 +69,3 @@ class FeatureTable:
     def take_features(self, columns: Indices) -> FeatureTable:
         matrix = self.matrix[:, columns].sorted_indices()
         return replace(self, matrix=matrix, features=self.features.take(columns))
-
-
-def positions_in(nodes: NodeIds, wanted: NodeIds) -> Indices:
-    """Where each wanted node stands among `nodes`, which are distinct; -1 if it does not."""
-    size = int(max(nodes.max(initial=0), wanted.max(initial=0))) + 2
-    if size <= 8 * (len(nodes) + len(wanted)) + 2**16:  # node ids are usually dense
-        position = np.full(size, -1)
-        position[nodes] = np.arange(len(nodes))
-        return position[wanted]
-    if not len(nodes):
-        return np.full(len(wanted), -1)
-    order = np.argsort(nodes)
-    found = order[np.searchsorted(nodes, wanted, sorter=order).clip(max=len(nodes) - 1)]
-    return np.where(nodes[found] == wanted, found, -1)

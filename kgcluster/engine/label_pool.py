@@ -1,0 +1,139 @@
+"""The literals that one label may use, as bitsets over its examples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from kgcluster.engine.tree import Floats, Indices
+
+Words: TypeAlias = NDArray[np.uint64]
+
+_SAMPLE = 1024
+"""Rows per side. A small side faces more of the other, so that its precision stays known to 1%."""
+_FEWEST_FEATURES = 100
+
+
+class Literal(NamedTuple):
+    feature: int
+    negated: bool = False
+
+
+class Prices(NamedTuple):
+    """Per feature, the F1 that it must earn, plain or negated. Infinity rules it out."""
+
+    plain: Floats
+    negated: Floats
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The words of a bitset hold the positive examples first, then the negative ones."""
+
+    literals: list[Literal]
+    prices: Floats
+    bits: Words
+    """One row per literal, all different."""
+    everything: Words
+    weights: NDArray[np.float32]
+    """Per word, a 1 in the column of its side."""
+    stands_for: tuple[float, float]
+    """How many positive, and negative, rows one bit stands for."""
+    positives: int
+    least_support: float
+    """A clause for fewer positives than this would memorise them."""
+
+    @classmethod
+    def of(
+        cls,
+        matrix: csr_array,
+        prices: Prices,
+        positives: Indices,
+        negatives: Indices,
+        seed: int,
+        words: int,
+    ) -> Pool:
+        random = np.random.default_rng(seed)
+        size, others = len(positives), len(negatives)
+        inside = matrix[_sampled(positives, max(_SAMPLE, 100 * size // others), random)]
+        outside = matrix[_sampled(negatives, max(_SAMPLE, 100 * others // size), random)]
+        stands_for = size / inside.shape[0], others / outside.shape[0]
+        inner, outer = _packed_rows(inside.shape[0]), _packed_rows(outside.shape[0])
+        everything = np.concatenate([inner, outer])
+        least = min(3, (size + 1) // 2)
+
+        most = max(_FEWEST_FEATURES, words // (2 * len(everything)))
+        features = _promising(inside, outside, stands_for, prices, most)
+        held = np.hstack([_packed(inside, features), _packed(outside, features)])
+        bits = np.vstack([held, ~held & everything])
+        # Saying nothing already scores well on a large cluster, which leaves less to be earned.
+        room = min(1.0, 3 * others / (2 * size + others))
+        price = room * np.concatenate([prices.plain[features], prices.negated[features]])
+        kept = _cheapest_distinct(bits, price)
+        sides = np.arange(len(everything))[:, None] < len(inner)
+        return cls(
+            [Literal(int(features[at % len(features)]), at >= len(features)) for at in kept],
+            price[kept],
+            bits[kept],
+            everything,
+            (sides == [True, False]).astype(np.float32),
+            stands_for,
+            size,
+            least,
+        )
+
+    def tally(self, covers: Words) -> tuple[Any, Any]:
+        """How many positive and negative rows each bitset covers."""
+        flat = np.bitwise_count(covers).reshape(-1, covers.shape[-1]).astype(np.float32)
+        counts = (flat @ self.weights).reshape(*covers.shape[:-1], 2).astype(np.float64)
+        return counts[..., 0] * self.stands_for[0], counts[..., 1] * self.stands_for[1]
+
+    def f_measure(self, hits: Any, strays: Any, beta: float = 1.0) -> Any:
+        return (1 + beta**2) * hits / (beta**2 * self.positives + hits + strays)
+
+
+def _sampled(rows: Indices, most: int, random: np.random.Generator) -> Indices:
+    return rows if len(rows) <= most else np.sort(random.choice(rows, most, replace=False))
+
+
+def _promising(
+    inside: csr_array,
+    outside: csr_array,
+    stands_for: tuple[float, float],
+    prices: Prices,
+    most: int,
+) -> Indices:
+    """The features that enough rows have, by how strongly they go with either side."""
+    size, others = inside.shape[0] * stands_for[0], outside.shape[0] * stands_for[1]
+    hits = np.bincount(inside.indices, minlength=inside.shape[1]) * stands_for[0]
+    held = hits + np.bincount(outside.indices, minlength=inside.shape[1]) * stands_for[1]
+    smaller = min(size, others)
+    common = np.flatnonzero(held >= max(min(3, (round(smaller) + 1) // 2), smaller / 10))
+    hits, held, total = hits[common], held[common], size + others
+    price = np.minimum(prices.plain[common], prices.negated[common])
+    spread = np.sqrt(size * others * held * np.maximum(total - held, 1e-9))
+    correlation = np.abs(hits * total - held * size) / spread
+    ranked = np.argsort(price - correlation, kind="stable")[:most]
+    return np.sort(common[ranked])
+
+
+def _packed_rows(count: int) -> Words:
+    return np.packbits(np.arange(-(-count // 64) * 64) < count).view(np.uint64)
+
+
+def _packed(rows: csr_array, features: Indices) -> Words:
+    chosen = rows[:, features]
+    dense = np.zeros((len(features), -(-rows.shape[0] // 64) * 64), dtype=np.bool_)
+    dense[chosen.indices, np.repeat(np.arange(rows.shape[0]), np.diff(chosen.indptr))] = True
+    return np.packbits(dense, axis=1).view(np.uint64)
+
+
+def _cheapest_distinct(bits: Words, prices: Floats) -> list[int]:
+    cheapest: dict[bytes, int] = {}
+    for at in np.argsort(prices, kind="stable")[: np.isfinite(prices).sum()].tolist():
+        cheapest.setdefault(bits[at].tobytes(), at)
+    return list(cheapest.values())

@@ -1,0 +1,78 @@
+"""The most specific concept of an entity: all its facts, and those of its neighbours."""
+
+from functools import cached_property
+
+import numpy as np
+
+from kgcluster.graph.features.columns import Columns
+from kgcluster.graph.features.neighbourhood import Argument, Layer
+from kgcluster.graph.features.positions import positions_in
+from kgcluster.graph.features.terms import BLANK, term_columns
+from kgcluster.graph.features.values import kind_of
+from kgcluster.logic.concepts import ANYTHING, Concept, Equals, Is, Some, all_of
+from kgcluster.logic.terms import Entity
+
+_LINKS = 50
+"""Of one relation at one entity. Leaving out the rest makes the concept more general, not wrong."""
+
+
+class SpecificConcepts:
+    def __init__(self, layer: Layer, depth: int, named: bool = False) -> None:
+        self._layer = layer
+        self._depth = depth
+        self._named = named
+        self._known: dict[int, Concept] = {}
+
+    def of(self, row: int) -> Concept:
+        if row not in self._known:
+            layer = self._layer
+            classes = [concept for concept, rows in layer.classes.items() if row in rows]
+            links = self._links(row) if self._depth else []
+            self._known[row] = all_of([*self._names(row), *classes, *links])
+        return self._known[row]
+
+    @cached_property
+    def _further(self) -> "SpecificConcepts":
+        return SpecificConcepts(self._layer.neighbours, self._depth - 1, named=True)
+
+    @cached_property
+    def _terms(self) -> Columns:
+        return term_columns(self._layer)
+
+    def _names(self, row: int) -> list[Concept]:
+        if not self._named:
+            return []
+        matrix, features = self._terms
+        columns = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+        deepest_first = sorted(columns, key=lambda column: (-features.height[column], column))
+        terms = [features[column].concept for column in deepest_first if features.height[column]]
+        node = self._layer.nodes[row : row + 1]
+        id_, key, name = self._layer.source.describe(node)[:, 0]
+        itself = Is(Entity(id_, int(node[0])), name)
+        return terms if key.startswith(BLANK) or len(columns) else [itself, *terms]
+
+    def _links(self, row: int) -> list[Some]:
+        links = []
+        for role, rows, arguments in self._layer.relations.values():
+            facts = np.flatnonzero(rows == row).tolist()
+            facts.sort(key=lambda fact: [self._key(argument, fact) for argument in arguments])
+            for fact in facts[:_LINKS]:
+                links.append(Some(role, tuple(self._filler(at, fact) for at in arguments)))
+        return links
+
+    def _key(self, argument: Argument, fact: int) -> str:
+        if argument.values is not None and argument.values[fact] is not None:
+            return repr(argument.values[fact])
+        return self._ids[int(argument.nodes[fact])] if argument.nodes is not None else ""
+
+    @cached_property
+    def _ids(self) -> dict[int, str]:
+        nodes = self._layer.neighbours.nodes
+        return dict(zip(nodes.tolist(), self._layer.source.describe(nodes)[0], strict=True))
+
+    def _filler(self, argument: Argument, fact: int) -> Concept:
+        if argument.nodes is not None and argument.nodes[fact] >= 0:
+            node = argument.nodes[fact : fact + 1]
+            return self._further.of(int(positions_in(self._layer.neighbours.nodes, node)[0]))
+        value = None if argument.values is None else argument.values[fact]
+        return Equals(value) if value is not None and kind_of(value) else ANYTHING
