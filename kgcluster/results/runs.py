@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.results.labels import Enrichment, Label
 from kgcluster.results.tabular import Tabular
+
+_FIRST = 20
 
 
 class Named(NamedTuple):
@@ -38,8 +41,16 @@ class Some:
     count: int = 0
     first: tuple[Named, ...] = ()
 
+    @classmethod
+    def of(cls, count: int, entities: Iterable[Named]) -> Some:
+        return cls(count, tuple(islice(entities, _FIRST)))
+
     def to_json(self) -> dict[str, Any]:
         return {"count": self.count, "first": [entity._asdict() for entity in self.first]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Some:
+        return cls(stored["count"], tuple(Named(**entity) for entity in stored["first"]))
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class Cluster:
     twin_label: Label | None
     """What tells it from its siblings, scored within their parent."""
     medoid: Named
+    """Its most central member. Blank if `assign` has found that none is left."""
     members: Members
     """Empty unless it is a leaf."""
     measures: dict[str, float]
@@ -89,8 +101,26 @@ class Cluster:
             "missed": self.missed.to_json(),
             "strays": self.strays.to_json(),
             "rates": self.rates,
-            **({"members": self.members.ids} if self.members else {}),
         }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Cluster:
+        """The inverse of `to_json`, which leaves out the members."""
+        return cls(
+            id=stored["id"],
+            parent=stored["parent"],
+            class_name=stored["class"],
+            size=stored["size"],
+            label=Label.from_json(stored["label"]),
+            twin_label=stored["twin_label"] and Label.from_json(stored["twin_label"]),
+            medoid=Named(**stored["medoid"]),
+            members=Members(),
+            measures=stored["measures"],
+            telling=tuple(Enrichment(**feature) for feature in stored["telling"]),
+            missed=Some.from_json(stored["missed"]),
+            strays=Some.from_json(stored["strays"]),
+            rates=stored["rates"],
+        )
 
 
 @dataclass(frozen=True)
@@ -121,6 +151,8 @@ class RunHeading:
     features: int
     clusters: int
     """The number of leaves."""
+    assigned: str | None = None
+    """When `assign` last changed it."""
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -193,12 +225,13 @@ class Run(Tabular):
                 }
 
     def to_json(self) -> dict[str, Any]:
+        members = {leaf.id: {"members": leaf.members.ids} for leaf in self.leaves}
         return {
             **self.heading.to_json(),
             "stored": self.stored,
             "changes": self.changes,
             "notes": list(self.notes),
-            "clusters": [cluster.to_json() for cluster in self.clusters],
+            "clusters": [c.to_json() | members.get(c.id, {}) for c in self.clusters],
             "nothing_known": {name: members.ids for name, members in self.nothing_known.items()},
             "blocks": [asdict(block) for block in self.blocks],
         }
