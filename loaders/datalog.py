@@ -28,9 +28,8 @@ _CONSULT = re.compile(r"(?:consult|ensure_loaded|include|#include)\b\s*\(?(.+?)\
 _MODE = re.compile(r"mode[hb]?\(|determination\(")
 _CLAUSE_START = re.compile(r"(?:^|\.\s)\s*(\w+)")
 _PROLOG_LIBRARY = frozenset(
-    "member memberchk append length number float integer atom atomic is_list nth0 nth1 sort msort "
-    "between succ ground format hypothesis false".split()
-)
+    ("member", "memberchk", "append", "length", "is_list", "nth0", "nth1", "sort", "msort")
+) | {"number", "float", "integer", "atom", "atomic", "ground", "between", "succ", "hypothesis"}
 _SHOWN_REFUSALS = 10
 
 
@@ -112,12 +111,18 @@ def _drop_dependent_rules(
             names = [atom.name for atom, _ in atoms_in((*rule.body, rule.head))]
             if cause := next((name for name in names if name in broken), None):
                 broken.add(rule.head.name)
-                dropped.append(Refusal(rule.origin.line, f"it rests on {cause}, which is Prolog."))
+                dropped.append(Refusal(rule.origin.line, _why_dropped(cause, rule)))
             else:
                 kept.append(rule)
         if len(kept) == len(statements.rules):
             return dropped
         statements.rules = kept
+
+
+def _why_dropped(cause: str, rule: Rule) -> str:
+    if cause == rule.head.name:
+        return f"another clause of {cause} is refused, and half a definition would mislead."
+    return f"the rule uses {cause}, which only Prolog can run."
 
 
 def _made(rule: Rule) -> Iterable[Entity]:

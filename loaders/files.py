@@ -30,6 +30,7 @@ class File:
         inner = Path(path.stem) if self._packed else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
         self.digest = self._checked_digest()
+        self.is_empty = self.digest == hashlib.sha256().hexdigest()
 
     @contextmanager
     def bytes(self) -> Iterator[IO[bytes]]:

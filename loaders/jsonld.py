@@ -29,7 +29,7 @@ def self_contained(file: File, context_path: str | None) -> bytes:
             )
         return local if isinstance(local, list) else [local]
 
-    pending = [(document, 0)]
+    pending = [(document, 1)]
     while pending:
         part, depth = pending.pop()
         if depth > limits.NESTING:

@@ -138,8 +138,9 @@ def _describe(id: str, term: _Stanza, statements: Statements) -> None:
     exact = (_QUOTED.match(value) for value in term.tags.get("synonym", ()) if " EXACT" in value)
     if aliases := term.words("alt_id") + [_unescaped(quoted[1]) for quoted in exact if quoted]:
         declared.aliases[id] = aliases
-    for namespace in term.words("namespace"):
-        statements.add(Shape("namespace", (NODE, TEXT)), id, namespace)
+    for tag in ("namespace", "subset"):
+        for word in term.words(tag):
+            statements.add(Shape(tag, (NODE, TEXT)), id, word)
 
 
 def _slim(slim: str, terms: dict[str, _Stanza]) -> set[str]:

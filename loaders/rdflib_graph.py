@@ -4,12 +4,15 @@ import hashlib
 
 import rdflib
 
+from kgcluster.errors import InputError
 from kgcluster.loaders.triples import Triples
 from kgcluster.logic.statements import Statements
 
 
-def read(graph: rdflib.Graph, name: str | None) -> Statements:
+def read(graph: object, name: str | None) -> Statements:
     """The source is called `name`, else by the graph's IRI, else after its content."""
+    if not isinstance(graph, rdflib.Graph):
+        raise InputError(f"load takes paths and rdflib graphs, not a {type(graph).__name__}.")
     stated = (quad[:3] for quad in graph.quads()) if isinstance(graph, rdflib.Dataset) else graph
     ordered = sorted((repr(triple), triple) for triple in set(stated))
     digest = hashlib.sha256("".join(text for text, _ in ordered).encode()).hexdigest()

@@ -1,8 +1,11 @@
 """Files, folders and graphs, each read by the loader of its format."""
 
+import gc
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -20,6 +23,7 @@ _LOADERS = {
     **dict.fromkeys(("delimited", "table", "edges", "triples"), "tables"),
     **{format: format for format in ("datalog", "obo", "gaf", "groups")},
 }
+_UNSET: tuple[object, ...] = (None, (), [], {})
 _NOT_DATA = re.compile(
     r"(?i)(readme|licen[cs]e|copying|changelog).*|.*\.(md|rst|html?|py|png|jpe?g)"
 )
@@ -52,12 +56,36 @@ def read_paths(paths: Iterable[str | PathLike[str]], options: Options) -> Readin
     return reading
 
 
+def read_graph(graph: object, name: str | None, options: Options) -> Statements:
+    from kgcluster.loaders import rdflib_graph
+
+    statements = rdflib_graph.read(graph, name)
+    return finished(statements, statements.digest, options)
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """A load makes millions of containers and no cycles, and the collector would visit them all."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def finished(statements: Statements, digest: str, options: Options) -> Statements:
     """Check the limits, and stamp the statements with all that they depend on."""
     limits.check(statements)
     statements.hierarchies = sorted({*statements.hierarchies, *options.hierarchies})
     beside = [Path(name) for name in (options.slim, options.context) if name]
-    inputs = [digest, options, [File(path).digest for path in beside if path.is_file()]]
+    chosen = {option: value for option, value in vars(options).items() if value not in _UNSET}
+    inputs = [
+        digest,
+        json.dumps(chosen, sort_keys=True),
+        [File(path).digest for path in beside if path.is_file()],
+    ]
     statements.digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
     return statements
 
@@ -88,6 +116,8 @@ def _read(path: Path, options: Options, named: bool) -> Statements:
     file = File(path, options.encoding)
     if options.format is None and file.suffix in formats.UNREADABLE:
         raise _NoDataError(f"this is {formats.UNREADABLE[file.suffix]}.")
+    if file.is_empty:
+        raise _NoDataError("the file is empty. To remove what it said before, unload it.")
     try:
         format = options.format or formats.format_of(file)
     except InputError:

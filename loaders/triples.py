@@ -17,6 +17,7 @@ class Triples:
         self._scope = scope[:10]
         self._blanks: dict[str, str] = {}
         self._ids: dict[str, str] = {}  # one string object for all mentions of an id
+        self._ill_typed: list[str] = []
         self._classes: dict[str, list[str]] = {}
         self._links: dict[str, Columns] = {}
         self._values: dict[tuple[str, str], Columns] = {}
@@ -47,10 +48,7 @@ class Triples:
             kind, value = literal(text, datatype, language)
         except IllTypedError:
             kind, value = datatype or "", text
-            self.statements.skip(
-                "datatypes that do not fit their literal, which is kept as text",
-                f'"{text[:40]}"^^{local_name(kind)}',
-            )
+            self._ill_typed.append(f'"{text[:40]}"^^{local_name(kind)}')
         key = predicate, kind
         if key not in self._values:
             self._values[key] = self.statements.columns(Shape(predicate, (NODE, kind)))
@@ -70,7 +68,14 @@ class Triples:
                     name = rank, str(value)
                     if name[1].strip() and name <= declared.names.get(subject, name):
                         declared.names[subject] = name
+        if self._ill_typed:
+            self.statements.notes.append(
+                f"literals that do not fit their datatype are kept as text: "
+                f"{len(self._ill_typed):,} (such as {self._ill_typed[0]})"
+            )
         self.statements.imports = sorted(set(self._links.get(OWL + "imports", [[], []])[1]))
+        versions = self._links.get(OWL + "versionIRI", [[], []])[1]
+        declared.ontologies = self._classes.get(OWL + "Ontology", []) + versions
         return self.statements
 
 

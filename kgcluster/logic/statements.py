@@ -78,6 +78,7 @@ class Declared:
     aliases: dict[str, list[str]] = field(default_factory=dict)  # the best first
     joins_on_aliases: bool = False
     redirects: dict[str, list[str]] = field(default_factory=dict)  # retired id to its successors
+    ontologies: list[str] = field(default_factory=list)  # the names by which it may be imported
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()

@@ -16,12 +16,15 @@ def read(file: File, format: str, options: Options) -> Statements:
     grid = read_grid(file, options, statements)
     statements.column_names = grid.names
     if not grid.lines:
+        statements.notes.append("the table has no rows")
         return statements
     if format == "triples" or (
         format == ANY_LAYOUT and _is_triples_by_default(options) and edges.is_triples(grid)
     ):
         edges.add_triples(statements, grid, options)
         return statements
+    if not grid.has_header:
+        statements.notes.append("no header row: name the columns with --columns, or pass --header")
     cells = Cells(file.name, grid.columns, grid.lines, options, statements.notes)
     ends = None if format == "table" else edges.end_columns(grid, options, format == "edges")
     if ends is None:

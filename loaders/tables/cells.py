@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 from kgcluster.errors import InputError
 from kgcluster.loaders.options import Options
@@ -17,6 +18,7 @@ _NO_NUMBER = frozenset(
 _BOOLEANS = {"true": True, "false": False}
 _TYPES = ("text", "number", "date")
 _SEPARATORS = ("|", ";", ",", "\n")
+_WHOLE_FLOAT = re.compile(r"|[0-9]+\.0")
 _SPREADSHEET_TEXT = re.compile(r'="(.*)"')
 
 Meanings = dict[str, tuple[tuple[str, Plain], ...]]
@@ -47,33 +49,31 @@ class Cells:
 
     def meanings(self, name: str, column: Sequence[str], several: bool = True) -> Meanings:
         distinct = set(column)
-        parts = {cell: (as_text(cell),) for cell in distinct - self.missing}
+        texts = {cell: as_text(cell) for cell in distinct - self.missing}
         separator = self._options.split.get(name) if several else None
-        values = None if separator else self._typed(name, column, _pieces(parts))
-        if values is None and several and name not in self._options.types:
-            separator = separator or _separator(parts)
+        values = None if separator else self._typed(name, column, set(texts.values()))
+        may_split = several and not separator and name not in self._options.types
+        if values is None and may_split and (separator := _separator(texts.values())):
+            self._notes.append(
+                f"{name} holds several values, split at {separator!r}; "
+                f"--type {name}=text keeps each cell whole"
+            )
+        pieces = {cell: self._pieces(text, separator) for cell, text in texts.items()}
+        every_piece = set(chain.from_iterable(pieces.values()))
         if separator:
-            if name not in self._options.split:
-                self._notes.append(
-                    f"{name} holds several values, split at {separator!r}; "
-                    f"--type {name}=text keeps each cell whole"
-                )
-            parts = {cell: self._split(cell, separator) for cell in parts}  # type: ignore[misc]
-            values = self._typed(name, column, _pieces(parts))
-        known = {
-            piece: plain(value)
-            for piece, value in (
-                {p: p for p in _pieces(parts)} if values is None else values
-            ).items()
-        }
+            values = self._typed(name, column, every_piece)
+        if values is None:
+            values = {piece: piece for piece in every_piece}
         return {
-            cell: tuple(known[piece] for piece in parts.get(cell, ()) if piece in known)
+            cell: tuple([plain(values[piece]) for piece in pieces.get(cell, ()) if piece in values])
             for cell in distinct
         }
 
-    def _split(self, cell: str, separator: str) -> tuple[str, ...]:
+    def _pieces(self, cell: str, separator: str | None) -> list[str]:
+        if separator is None:
+            return [cell]
         pieces = (piece.strip() for piece in cell.split(separator))
-        return tuple(piece for piece in pieces if piece not in self.missing)
+        return [piece for piece in pieces if piece not in self.missing]
 
     def _typed(self, name: str, column: Sequence[str], cells: set[str]) -> dict[str, Value] | None:
         """The value of each cell, or None if the column is text."""
@@ -101,7 +101,7 @@ class Cells:
             raise InputError(
                 f"{place(min(others))} is no number. Correct it, or add it to --missing."
             )
-        if len(others) * 10 <= len(filled) and not any(map(numbers.is_code, others)):
+        if len(others) * 4 <= len(filled) and not any(map(numbers.is_code, others)):
             self._notes.append(
                 f"{place(min(others))} is no number, so the whole column is text; "
                 "if it means unknown, name it with --missing"
@@ -115,8 +115,11 @@ def as_text(cell: str) -> str:
     return wrapped[1] if wrapped else cell
 
 
-def _pieces(parts: dict[str, tuple[str, ...]] | dict[str, tuple[str]]) -> set[str]:
-    return {piece for pieces in parts.values() for piece in pieces}
+def as_keys(column: Sequence[str]) -> list[str]:
+    """Cells as ids. A program that read whole numbers as floats has written 1 as 1.0."""
+    if all(map(_WHOLE_FLOAT.fullmatch, column)):
+        return [cell.removesuffix(".0") for cell in column]
+    return list(map(as_text, column))
 
 
 def _separator(cells: Collection[str]) -> str | None:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
 
 from kgcluster.errors import InputError
 from kgcluster.loaders.options import Options
-from kgcluster.loaders.tables.cells import Cells, as_text
+from kgcluster.loaders.tables.cells import Cells, as_keys
 from kgcluster.loaders.tables.grid import Grid
 from kgcluster.loaders.tables.numbers import looks_like_number
 from kgcluster.logic.directory import folded, id_stem
@@ -29,7 +28,7 @@ _TRIPLE_NAMES = {
     ("s", "p", "o"),
 }
 _TWIN = re.compile(r"(.+)([12ab])")
-_WIDEST_HEADERLESS = 4
+_NARROW = 4  # columns
 _LEAST_NODES = 8  # fewer values in a column are categories
 
 
@@ -56,23 +55,27 @@ def end_columns(grid: Grid, options: Options, is_edges: bool) -> tuple[int, int]
     if options.id_column or len(grid.names) < 2:
         return None
     if not grid.has_header:
-        narrow = len(grid.names) <= _WIDEST_HEADERLESS
+        narrow = len(grid.names) <= _NARROW
         return (0, 1) if narrow and _hold_nodes(grid.columns[0], grid.columns[1]) else None
     names = [folded(name) for name in grid.names]
     if "id" in names:
         return None
-    for start, end in combinations(range(min(len(names), _WIDEST_HEADERLESS)), 2):
-        if (names[start], names[end]) in _END_NAMES:
-            return start, end
-        twins = [_TWIN.fullmatch(names[index]) for index in (start, end)]
-        if start == 0 and twins[0] and twins[1] and twins[0][1] == twins[1][1]:
-            is_pair = sum(name.startswith(twins[0][1]) for name in names) == 2
-            if is_pair and (
-                twins[0][1].endswith("id") or _hold_nodes(grid.columns[0], grid.columns[end])
-            ):
-                return start, end
+    for start_name, end_name in sorted(_END_NAMES):
+        if start_name in names and end_name in names and _may_be_ends(names, start_name):
+            return names.index(start_name), names.index(end_name)
+    if twin := _TWIN.fullmatch(names[0]):
+        alike = [index for index, name in enumerate(names) if name[:-1] == twin[1]]
+        if len(alike) == 2 and (
+            twin[1].endswith("id") or _hold_nodes(grid.columns[0], grid.columns[alike[1]])
+        ):
+            return 0, alike[1]
     repeats = len(set(grid.columns[0])) < len(grid.lines)
     return (0, 1) if repeats and id_stem(grid.names[0]) and id_stem(grid.names[1]) else None
+
+
+def _may_be_ends(names: list[str], start_name: str) -> bool:
+    """In a wide table, `source` and `target` further right are attributes like any other."""
+    return names.index(start_name) < 2 or len(names) <= _NARROW
 
 
 def _hold_nodes(starts: Sequence[str], ends: Sequence[str]) -> bool:
@@ -169,9 +172,9 @@ def _complete_rows(
     """Each row's number and its cells in these columns. A link to an unknown end says nothing."""
     unknown = {"", "?", "NULL", "\\N", *(options.missing or ())}
     complete = []
-    for row, names in enumerate(zip(*(grid.columns[index] for index in indexes), strict=True)):
+    for row, names in enumerate(zip(*(as_keys(grid.columns[i]) for i in indexes), strict=True)):
         if unknown.isdisjoint(names):
-            complete.append((row, tuple(map(as_text, names))))
+            complete.append((row, names))
         else:
             statements.skip("rows with an unknown end", grid.lines[row])
     return complete

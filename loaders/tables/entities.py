@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kgcluster.errors import InputError
 from kgcluster.loaders.options import Options
-from kgcluster.loaders.tables.cells import Cells, Meanings, as_text
+from kgcluster.loaders.tables.cells import Cells, Meanings, as_keys
 from kgcluster.loaders.tables.grid import Grid
 from kgcluster.logic.directory import folded, id_stem, names_class, row_id
 from kgcluster.logic.statements import BLANK_PREFIX, NODE, Reference, Shape, Statements
@@ -29,7 +29,7 @@ def add_entities(
         declared.id_column = grid.names[id_index]
         declared.same_as_class = options.references.get(declared.id_column, "")
         grid = _with_usable_ids(statements, grid, cells, id_index, options)
-        keys = [as_text(cell) for cell in grid.columns[id_index]]
+        keys = as_keys(grid.columns[id_index])
         ids = [row_id(class_name, key) for key in keys]
         declared.keys = {id: key for id, key in zip(ids, keys, strict=True) if not is_iri(key)}
     declared.ids = list(dict.fromkeys(ids))

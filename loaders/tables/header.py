@@ -21,6 +21,8 @@ def has_header(source: str, rows: list[tuple[int, list[str]]], width: int) -> bo
     cells = [(cell, column) for cell, column in zip(first, columns, strict=True) if cell and column]
     if any(_names_numbers(cell, column) for cell, column in cells) or _counts_up(first):
         return True
+    if _is_link(first, columns):
+        return False
     like_data = [cell for cell, column in cells if _belongs(cell, column)]
     if len(like_data) * 2 > len(cells):
         return False
@@ -45,6 +47,14 @@ def _counts_up(row: list[str]) -> bool:
         len(numbers) > 1 and numbers[0] in _YEARS and not row[0].isdigit()
     )
     return enough and all(after == before + 1 for before, after in pairwise(numbers))
+
+
+def _is_link(row: list[str], columns: list[set[str]]) -> bool:
+    """In a network of two or three columns, a node may recur at the other end only."""
+    return len(row) in (2, 3) and any(
+        not _NUMBER.fullmatch(row[here]) and row[here] in columns[there]
+        for here, there in ((0, -1), (-1, 0))
+    )
 
 
 def _belongs(cell: str, column: set[str]) -> bool:

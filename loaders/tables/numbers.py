@@ -8,6 +8,7 @@ from kgcluster.logic.terms import Value
 
 _UNIT = re.compile(r"\s*[%$€£¥]\s*")
 _SPACES = " '’\u00a0\u202f\u2009"
+_NARROW = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
 _MOST_DIGITS = 18  # a longer run of digits is a code
 
 
@@ -23,11 +24,15 @@ _CODE = re.compile(r"[+-]?0[0-9]")
 
 
 def _bare(cell: str) -> str:
-    """Without a unit, and with a plain minus for `−5` and for the accountant's `(5)`."""
-    if cell[:1].isdigit() and cell[-1].isdigit():
+    """In ASCII and without a unit, and with a plain minus for `−5`, `5-` and `(5)`."""
+    if cell.isascii() and cell[:1].isdigit() and cell[-1].isdigit():
         return cell
-    cell = _UNIT.sub("", cell, count=1).replace("−", "-")
-    return f"-{cell[1:-1]}" if cell.startswith("(") and cell.endswith(")") else cell
+    cell = _UNIT.sub("", cell.translate(_NARROW), count=1)
+    if cell.startswith("(") and cell.endswith(")"):
+        return f"-{cell[1:-1]}"
+    if cell.lstrip("+-").lower() in ("inf", "infinity"):
+        return f"{cell[0]}1e999" if cell[0] == "-" else "1e999"
+    return f"-{cell[:-1]}" if cell.endswith("-") else cell
 
 
 def is_code(cell: str) -> bool:

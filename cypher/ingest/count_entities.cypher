@@ -1,0 +1,4 @@
+// How many entities kgcluster has loaded. Read-only.
+// returns: count
+MATCH (entity:KgEntity)
+RETURN count(entity) AS count

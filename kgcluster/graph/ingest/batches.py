@@ -1,0 +1,55 @@
+"""Long writes as bounded transactions."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from kgcluster.graph.connection import ServerMemoryError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+ROWS = 10_000
+_BYTES = 4 << 20
+
+
+def batched(rows: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Batches of bounded length and bounded size, since one row may be a megabyte."""
+    batch: list[T] = []
+    total = 0
+    for row in rows:
+        batch.append(row)
+        total += size(row)
+        if len(batch) >= ROWS or total >= _BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def chunks(rows: Sequence[T], length: int = ROWS) -> Iterator[Sequence[T]]:
+    return (rows[start : start + length] for start in range(0, len(rows), length))
+
+
+def send_all(
+    batches: Iterable[Sequence[T]], send: Callable[[Sequence[T]], list[R]], writers: int = 1
+) -> Iterator[list[R]]:
+    """What `send` returns for each batch, in order. The next is made while the server works."""
+    with ThreadPoolExecutor(writers) as pool:
+        running: list[Future[list[R]]] = []
+        for batch in batches:
+            if len(running) == writers:
+                yield running.pop(0).result()
+            running.append(pool.submit(_halving, batch, send))
+        for future in running:
+            yield future.result()
+
+
+def _halving(batch: Sequence[T], send: Callable[[Sequence[T]], list[R]]) -> list[R]:
+    try:
+        return send(batch)
+    except ServerMemoryError:
+        if len(batch) == 1:
+            raise
+        middle = len(batch) // 2
+        return _halving(batch[:middle], send) + _halving(batch[middle:], send)
