@@ -51,10 +51,14 @@ def console(*, stderr: bool = False) -> Console:
     )
 
 
+def verbatim(text: str) -> Text:
+    """Lines that only the terminal may wrap, so that a query or a path can be copied whole."""
+    return Text(safe_lines(text), no_wrap=True, overflow="ignore")
+
+
 def echo(content: RenderableType, *, stderr: bool = False) -> None:
-    """Print. A `str` is left for the terminal to wrap, so that a query can be copied whole."""
-    soft_wrap = isinstance(content, str)
-    console(stderr=stderr).print(_Harmless(content), soft_wrap=soft_wrap)
+    shown = verbatim(content) if isinstance(content, str) else content
+    console(stderr=stderr).print(_Harmless(shown), crop=False)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> RenderableType:

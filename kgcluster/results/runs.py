@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.results.labels import Enrichment, Label
-from kgcluster.results.tabular import Tabular
+from kgcluster.results.tabular import Tabular, html_table
 
 _FIRST = 20
 
@@ -235,6 +235,23 @@ class Run(Tabular):
             "nothing_known": {name: members.ids for name, members in self.nothing_known.items()},
             "blocks": [asdict(block) for block in self.blocks],
         }
+
+    def _repr_html_(self) -> str:
+        """The tree. `graph.report()` gives the whole report in a notebook."""
+        indent: dict[str | None, str] = {None: ""}
+        for cluster in self.clusters:
+            indent[cluster.id] = indent[cluster.parent] + "\N{EM SPACE}"
+        return html_table(
+            {
+                "cluster": cluster.id,
+                "label": indent[cluster.parent] + cluster.label.text,
+                "size": cluster.size,
+                "precision": f"{cluster.label.precision:.2f}",
+                "recall": f"{cluster.label.recall:.2f}",
+                "example": cluster.medoid.name if cluster.members else None,
+            }
+            for cluster in self.clusters
+        )
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.heading.entities} entities, {len(self.leaves)} clusters>"

@@ -25,15 +25,20 @@ class Tabular(ABC):
         return pandas.DataFrame(list(self.records()))
 
     def _repr_html_(self) -> str:
-        rows = list(islice(self.records(), _NOTEBOOK_ROWS + 1))
-        columns = list(dict.fromkeys(column for row in rows for column in row))
-        lines = [_row("th", columns)]
-        lines += (_row("td", map(row.get, columns)) for row in rows[:_NOTEBOOK_ROWS])
-        more = f"<p>The first {_NOTEBOOK_ROWS} rows; <code>to_frame()</code> has all.</p>"
-        # The classes keep a notebook from reading a user's `$` as the start of a formula.
-        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(lines)}</table>' + (
-            more if len(rows) > _NOTEBOOK_ROWS else ""
-        )
+        return html_table(self.records())
+
+
+def html_table(records: Iterable[Mapping[str, Any]]) -> str:
+    """The first rows, escaped."""
+    rows = list(islice(records, _NOTEBOOK_ROWS + 1))
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [_row("th", columns)]
+    lines += (_row("td", map(row.get, columns)) for row in rows[:_NOTEBOOK_ROWS])
+    more = f"<p>Only the first {_NOTEBOOK_ROWS} rows are shown.</p>"
+    # The classes keep a notebook from reading a user's `$` as the start of a formula.
+    return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(lines)}</table>' + (
+        more if len(rows) > _NOTEBOOK_ROWS else ""
+    )
 
 
 def _row(tag: str, values: Iterable[object]) -> str:
