@@ -73,8 +73,9 @@ def profile_beside_bisecting_kmeans(rows: int) -> None:
     megabytes = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
     print(
-        f"hbam-profile {rows:>9,} rows: {ours:6.3f} s, ARI {adjusted_rand_score(group, labels):.3f},"
-        f" {megabytes:3.0f} MB extra | BisectingKMeans {theirs:6.3f} s,"
+        f"hbam-profile {rows:>9,} rows: {ours:6.3f} s,"
+        f" ARI {adjusted_rand_score(group, labels):.3f}, {megabytes:3.0f} MB extra"
+        f" | BisectingKMeans {theirs:6.3f} s,"
         f" ARI {adjusted_rand_score(group, their_labels):.3f} | {theirs / ours:.1f} times as fast"
     )
 

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcluster.engine.tree import Floats, Indices
@@ -128,16 +127,14 @@ class CommitteeSpace(Space):
         totals: Floats = len(members) * self._set_bits + counts.sum() - 2 * (self._ones @ counts)
         return totals + len(members) - chosen if self._unique_names else totals
 
-    def _shared(self, points: Indices) -> NDArray[np.float64]:
+    def _shared(self, points: Indices) -> Any:
         ones = self._ones
         if len(points) * ones.shape[1] > BLOCK_CELLS:
-            shared: Floats = (ones @ ones[points].T).toarray()
-            return shared
+            return (ones @ ones[points].T).toarray()
         columns = np.zeros((ones.shape[1], len(points)))
         for column, point in enumerate(points):
             columns[ones.indices[ones.indptr[point] : ones.indptr[point + 1]], column] = 1
-        shared = ones @ columns
-        return shared
+        return ones @ columns
 
 
 def as_ones(matrix: Any) -> csr_array:

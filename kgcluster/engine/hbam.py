@@ -1,4 +1,4 @@
-"""HBAM as Fanizzi, d'Amato and Esposito published it: bisect the worst cluster around two medoids."""
+"""HBAM as in Fanizzi, d'Amato and Esposito: bisect the worst cluster around two medoids."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
@@ -50,6 +50,8 @@ def fit_hbam(
     check_request(ones.shape, k)
     if max_iterations < 1:
         raise InputError(f"max_iterations must be at least 1, not {max_iterations}.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold is a distance from 0 to 1, not {threshold}.")
     if search not in ("alternate", "anneal"):
         raise InputError(f"The search is alternate or anneal, not {search}.")
     space = space or CommitteeSpace.of(ones, p, unique_names)

@@ -37,7 +37,7 @@ class Code:
         self._weights = weights
 
     def savings(self, parent: Indices, leaf: Indices) -> Iterator[float]:
-        """For a binary tree, the nats saved with 2, 3, ... leaves, net of naming each row's leaf."""
+        """For a binary tree, the nats saved with 2, 3, ... leaves, net of naming the leaves."""
         under = subtrees(parent)
         by_leaf = membership(leaf, len(parent), self._weights)
         counts_by_leaf = (by_leaf @ self._values).T

@@ -12,7 +12,7 @@ FLOOR_SHARE = 0.8
 FEWEST_FOR_OWN_FLOOR = 10
 
 
-def node_means(parent: Indices, leaf: Indices, values: Floats) -> Floats:
+def _node_means(parent: Indices, leaf: Indices, values: Floats) -> Floats:
     """Per node, the mean of a value over the rows under it."""
     under, nodes = subtrees(parent), len(parent)
     sizes = under @ np.bincount(leaf, minlength=nodes)
@@ -28,7 +28,7 @@ def silhouettes(parent: Indices, leaf: Indices, within: Floats, nearest_other: F
     if len(parent) == 1:
         return np.array([np.nan])
     widths = (nearest_other - within) / np.maximum(np.maximum(within, nearest_other), 1e-12)
-    return node_means(parent, leaf, np.clip(widths, -1, 1) * (np.bincount(leaf)[leaf] > 1))
+    return _node_means(parent, leaf, np.clip(widths, -1, 1) * (np.bincount(leaf)[leaf] > 1))
 
 
 def lowest_usual(by_leaf: Sequence[Indices], scores: Floats) -> Floats:
@@ -40,11 +40,11 @@ def lowest_usual(by_leaf: Sequence[Indices], scores: Floats) -> Floats:
 
     overall = low(scores)
     lows = [low(scores[rows]) if len(rows) >= FEWEST_FOR_OWN_FLOOR else overall for rows in by_leaf]
-    return FLOOR_SHARE * np.array(lows)
+    return np.array([FLOOR_SHARE * score for score in lows])
 
 
 def stability(tree: Tree, refits: Sequence[Tree]) -> Floats:
-    """Per node, its Jaccard overlap with the most similar node of a refit, as a mean over refits."""
+    """Per node, its Jaccard overlap with the most similar node of a refit, averaged over refits."""
     best = []
     for refit in refits:
         in_leaves = (

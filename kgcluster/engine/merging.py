@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgcluster.engine.moves import Profiles
 from kgcluster.engine.tree import Floats, Indices, cut_homes
@@ -27,8 +28,8 @@ class Dendrogram(NamedTuple):
 
 
 def merge_clusters(profiles: Profiles, min_size: float = 0) -> Dendrogram:
-    """Merge by least loss, ‖A‖ + ‖B‖ − ‖A + B‖. Clusters under `min_size` get no leaf of their own."""
-    gram = _gram(profiles)
+    """Merge by least loss, ‖A‖ + ‖B‖ − ‖A + B‖. A cluster under `min_size` gets no leaf."""
+    gram = products(profiles.sums)
     sizes = profiles.sizes.copy()
     count = len(sizes)
     alive = np.ones(count, dtype=np.bool_)
@@ -56,11 +57,11 @@ def merge_clusters(profiles: Profiles, min_size: float = 0) -> Dendrogram:
     return _undone(merges).cut(count - forced)
 
 
-def _gram(profiles: Profiles) -> Floats:
-    """Products of the sums, rounded so that the number of BLAS threads cannot decide a tie."""
-    gram = np.zeros((len(profiles.sizes),) * 2)
-    for start in range(0, len(profiles.sums), 4096):
-        block = profiles.sums[start : start + 4096].astype(np.float64)
+def products(sums: NDArray[np.float32]) -> Floats:
+    """Of each two columns, rounded so that the number of BLAS threads cannot decide a tie."""
+    gram = np.zeros((sums.shape[1],) * 2)
+    for start in range(0, len(sums), 4096):
+        block = sums[start : start + 4096].astype(np.float64)
         gram += block.T @ block
     return gram.astype(np.float32).astype(np.float64)
 

@@ -15,6 +15,7 @@ from kgcluster.engine.tree import Floats, Indices
 
 UNPLACED = -1
 SETTLED_SHARE = 0.001
+ONE, TWO, THREE, FOUR = np.arange(1, 5, dtype=np.uint64)  # unsigned plus signed would be a float
 
 
 class Profiles(NamedTuple):
@@ -49,6 +50,10 @@ class WeightedRows:
         limits = (sweeps, int(len(rows) * SETTLED_SHARE), max(float(min_size), 0.5))
         _settle(*self._arrays, rows, labels, *profiles, np.zeros(k, np.float32), *limits)
         return profiles
+
+    def profiles(self, labels: Indices) -> Profiles:
+        """Those of all rows, summed afresh: moves leave traces of rounding."""
+        return self.settle(np.arange(len(labels)), labels, labels.max() + 1, sweeps=0)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -97,8 +102,18 @@ def _settle(
             else:
                 for c in range(k):
                     dots[c] = 0
-                for cell in range(first, last):
-                    column, value = columns[cell], values[cell]
+                cell = first
+                while cell + FOUR <= last:  # four at a time, to spare loads and stores of `dots`
+                    f0, f1 = columns[cell], columns[cell + ONE]
+                    f2, f3 = columns[cell + TWO], columns[cell + THREE]
+                    v0, v1 = values[cell], values[cell + ONE]
+                    v2, v3 = values[cell + TWO], values[cell + THREE]
+                    for c in range(k):
+                        low = sums[f0, c] * v0 + sums[f1, c] * v1
+                        dots[c] += low + (sums[f2, c] * v2 + sums[f3, c] * v3)
+                    cell += FOUR
+                for rest in range(cell, last):
+                    column, value = columns[rest], values[rest]
                     for c in range(k):
                         dots[c] += sums[column, c] * value
 

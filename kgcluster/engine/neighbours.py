@@ -59,9 +59,7 @@ def predict_knn(
     result is a probability. A query that shares no feature with any row gets the overall mean.
     """
     known = as_bits(known)
-    targets = (
-        csr_array(targets, dtype=np.float64) if issparse(targets) else np.asarray(targets, float)
-    )
+    targets = (csr_array if issparse(targets) else np.asarray)(targets, dtype=np.float64)
     scales = feature_scales(known, weights)
     by_feature = unit_vectors(known, scales)[:, :-1].T.tocsr()
     asked = unit_vectors(as_bits(queries), scales)[:, :-1]

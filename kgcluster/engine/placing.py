@@ -66,7 +66,7 @@ def explain(model: Model, row: Any, leaf: int | None = None) -> list[Decision]:
 
 
 def overlap(bits: csr_array, pivot: NDArray[np.bool_]) -> Floats:
-    """Dice's overlap of each row with the pivot: 1 when they are the same, 0 when they share nothing."""
+    """Dice's overlap of each row with the pivot: 1 if they are the same, 0 if disjoint."""
     shared = bits @ pivot.astype(np.float64)
     together = np.diff(bits.indptr) + pivot.sum()
     return np.where(together > 0, 2 * shared / np.maximum(together, 1), 1.0)

@@ -36,6 +36,8 @@ SMALLEST_SAMPLE = 4096
 SAMPLE_PER_CLUSTER = 128
 SAMPLE_PER_FEATURE = 16
 
+NO_DIFFERENCE = "No structure: no feature tells these entities apart."
+
 
 def fit_profile(
     matrix: Any,
@@ -58,43 +60,62 @@ def fit_profile(
         raise InputError(f"The minimum size must be at least 1, not {min_size}.")
     if fine and k:
         raise InputError("The fine level chooses k itself. Ask for one or the other.")
-    rng = np.random.default_rng(seed)
     scales = feature_scales(bits, weights)
     vectors = unit_vectors(bits, scales)
-    distinct = distinct_rows(bits, scales > 0)
-    most = k or (FINE_LEAVES if fine else OVERVIEW_LEAVES)
+    request = _Request(k, fine, min_size, seed)
+    labels, notes = _flat_clusters(
+        bits, vectors, distinct_rows(bits, scales > 0), variables, request
+    )
 
+    profiles = WeightedRows(vectors, np.ones(len(labels))).profiles(labels)
+    dendrogram = merge_clusters(profiles, min_size)
+    if k and dendrogram.leaf_count < k:
+        reason = f"each must have at least {min_size} members" if min_size > 1 else None
+        notes += (fewer_clusters(dendrogram.leaf_count, k, reason),)
+    return described_fit(vectors, scales, dendrogram, profiles, labels, notes)
+
+
+class _Request(NamedTuple):
+    k: int | None
+    fine: bool
+    min_size: int
+    seed: int
+
+
+def _flat_clusters(
+    bits: csr_array,
+    vectors: csr_array,
+    distinct: Distinct,
+    variables: Indices | None,
+    request: _Request,
+) -> tuple[Indices, tuple[str, ...]]:
+    """A label for each row, and a note if the labels mean nothing."""
+    k, fine, min_size, seed = request
+    if len(distinct.rows) == 1:
+        return distinct.of_row, () if k else (NO_DIFFERENCE,)
+    rng = np.random.default_rng(seed)
+    most = k or (FINE_LEAVES if fine else OVERVIEW_LEAVES)
     sample = _sample(bits, distinct, most, rng)
     sampled = distinct.rows[sample.positions]
-    rows = WeightedRows(vectors[sampled], sample.weights)
-    every = np.arange(len(sampled))
+    rows, every = WeightedRows(vectors[sampled], sample.weights), np.arange(len(sampled))
+    least_weight = min_size / sample.unit
+
     labels = _bisected(rows, _pieces(most, rows.features), bits.nnz * sample.share, rng)
-    pieces = rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS)
-    merged = merge_clusters(pieces, min_size / sample.unit)
+    merged = merge_clusters(rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS), least_weight)
 
-    code = Code(bits[sampled], variables, sample.weights)
-    level = k or code.best_level(merged.parent, merged.node_of[labels], fine)
+    code, leaf = Code(bits[sampled], variables, sample.weights), merged.node_of[labels]
+    level = k or code.best_level(merged.parent, leaf, fine)
     if level == 1 and fine:  # very many pieces can hide a weak, coarse structure
-        return fit_profile(bits, weights, variables, min_size=min_size, seed=seed)
-    structured = code.finds_structure(merged.parent, merged.node_of[labels]) if k else level > 1
+        return _flat_clusters(bits, vectors, distinct, variables, request._replace(fine=False))
+    notes: tuple[str, ...] = ()
+    if merged.leaf_count == 1 and not k:
+        notes = (f"No split leaves at least {min_size} members on each side.",)
+    elif merged.leaf_count > 1 and k != 1 and not code.finds_structure(merged.parent, leaf):
+        notes = (NO_STRUCTURE,)
+
     labels = _ranks(merged.cut(level).node_of)[labels]
-    rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS, min_size / sample.unit)
-
-    labels = _extended(vectors, distinct, sample, labels, min_size)
-    rows, every = WeightedRows(vectors, np.ones(len(labels))), np.arange(len(labels))
-    profiles = rows.settle(every, labels, labels.max() + 1, sweeps=0)
-    final = merge_clusters(profiles, min_size)
-
-    notes = []
-    if k and final.leaf_count < k:
-        enough = len(distinct.rows) >= k and min_size > 1
-        reason = f"each must have at least {min_size} members" if enough else None
-        notes.append(fewer_clusters(final.leaf_count, k, reason))
-    if len(distinct.rows) == 1 and not k:
-        notes.append("No structure: no feature tells these entities apart.")
-    elif not structured and merged.leaf_count > 1 and k != 1:
-        notes.append(NO_STRUCTURE)
-    return described_fit(vectors, scales, final, profiles, labels, tuple(notes))
+    rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS, least_weight)
+    return _extended(vectors, distinct, sample, labels, min_size), notes
 
 
 class _Sample(NamedTuple):

@@ -6,8 +6,8 @@ All are exact, and take one pass: the mean cosine of a row to a cluster is a pro
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcluster.engine.measures import lowest_usual, node_means, silhouettes
-from kgcluster.engine.merging import Dendrogram
+from kgcluster.engine.measures import lowest_usual, silhouettes
+from kgcluster.engine.merging import Dendrogram, products
 from kgcluster.engine.moves import Profiles
 from kgcluster.engine.tree import Fit, Floats, Indices, Tree, leaves_of, subtrees
 
@@ -27,7 +27,7 @@ def described_fit(
     under = subtrees(parent)[:, leaves]
     sums = profiles.sums @ (dendrogram.node_of[:, None] == leaves).astype(np.float32)
     sizes = np.bincount(leaf)[leaves]
-    lengths = np.sqrt(np.einsum("fc,fc->c", sums, sums, dtype=np.float64))
+    lengths = np.sqrt(np.sum(under @ products(sums) * under, axis=1))
 
     own, nearest_other = np.empty(len(leaf)), np.empty(len(leaf))
     medoid, centrality = np.zeros(len(parent), dtype=np.int64), np.full(len(parent), -1.0)
@@ -45,14 +45,13 @@ def described_fit(
             dots[rank] = 0
             nearest_other[rows] = (dots / sizes[:, None]).max(axis=0)
 
-    ranks = np.searchsorted(leaves, leaf)
-    length, others = lengths[ranks], sizes[ranks] - 1
-    to_others = (own - 1) / np.maximum(others, 1)
+    length = lengths[leaf]
+    to_others = (own - 1) / np.maximum(np.bincount(leaf) - 1, 1)[leaf]
     # The score that a row would get had it not been fitted: ‖S − x‖² = ‖S‖² − 2S·x + 1.
     as_newcomer = (own - 1) / np.sqrt(np.maximum(length**2 - 2 * own + 1, 1))
     score = np.clip(own / length, 0, 1)
     measures = {
-        "cohesion": node_means(parent, leaf, score),
+        "cohesion": np.minimum(lengths / (under @ sizes), 1),
         "silhouette": silhouettes(parent, leaf, 1 - to_others, 1 - nearest_other),
     }
     model = {

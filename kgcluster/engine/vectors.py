@@ -40,11 +40,14 @@ def feature_counts(bits: csr_array) -> Indices:
     return counts
 
 
+def rarity(counts: Indices, rows: int) -> Floats:
+    """(1 + ln((rows + 1) / (count + 1))) ^ RARITY_POWER, or 0 for what all rows or none have."""
+    scales = (1 + np.log((rows + 1) / (counts + 1))) ** RARITY_POWER
+    return np.where((counts > 0) & (counts < rows), scales, 0.0)
+
+
 def feature_scales(bits: csr_array, weights: Floats | None = None) -> Floats:
-    """weight · (1 + ln((n + 1) / (count + 1))) ^ RARITY_POWER; 0 for what all rows or none have."""
-    rows, counts = bits.shape[0], feature_counts(bits)
-    rarity = (1 + np.log((rows + 1) / (counts + 1))) ** RARITY_POWER
-    scales: Floats = rarity * ((counts > 0) & (counts < rows))
+    scales = rarity(feature_counts(bits), bits.shape[0])
     return scales if weights is None else scales * weights
 
 
@@ -78,6 +81,20 @@ def distinct_rows(bits: csr_array, counted: NDArray[np.bool_]) -> Distinct:
         hashes, return_index=True, return_inverse=True, return_counts=True
     )
     return Distinct(first, counts.astype(np.float64), of_row)
+
+
+def exclusive_runs(bits: csr_array) -> Indices:
+    """Per feature, a number shared by adjacent ones of which every row has exactly one; else -1."""
+    by_column = bits.tocsc()
+    runs = np.full(bits.shape[1], -1)
+    last = np.full(bits.shape[0], -1)
+    start = 0
+    for column, rows in enumerate(np.split(by_column.indices, by_column.indptr[1:-1])):
+        start = max(start, last[rows].max(initial=-1) + 1)
+        last[rows] = column
+        if by_column.indptr[column + 1] - by_column.indptr[start] == bits.shape[0]:
+            runs[start : column + 1], start = start, column + 1
+    return runs
 
 
 def feature_codes(features: int) -> NDArray[np.uint64]:

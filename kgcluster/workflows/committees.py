@@ -1,0 +1,145 @@
+"""Which features a run uses: all that were found, the user's own, or a small optimised set."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scipy.sparse import csr_array, hstack
+
+from kgcluster import progress
+from kgcluster.engine.committee import Optimiser, optimise_committee
+from kgcluster.errors import InputError, KGClusterError, RuleError
+from kgcluster.graph.features.features import Feature, Features
+from kgcluster.graph.features.options import FeatureOptions
+from kgcluster.graph.features.pull import pull_features, table_of
+from kgcluster.graph.features.selection import Selection
+from kgcluster.graph.features.table import FeatureTable
+from kgcluster.loaders.files import File
+from kgcluster.logic.concept_rules import as_body
+from kgcluster.logic.concepts import all_of
+from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
+from kgcluster.logic.printer import body_text, name_text
+from kgcluster.logic.safety import why_unsafe
+from kgcluster.logic.terms import Atom, Body, Origin, Rule, X, local_name
+from kgcluster.logic.unfolding import Definitions
+
+if TYPE_CHECKING:
+    from kgcluster.graph.knowledge import Knowledge
+
+log = logging.getLogger("kgcluster")
+
+COMMITTEE = "committee"
+"""The family of every feature that the user or an optimiser chose."""
+_HEADER = "% A committee of features. Use it with: kgcluster cluster CLASS --committee FILE\n"
+
+
+@dataclass
+class CommitteeChoice:
+    """Making one reads and checks the user's file, so that a fault in it costs no other work."""
+
+    file: str | PathLike[str] | None = None
+    optimise: int | None = None
+    optimiser: Optimiser = "anneal"
+    save: str | PathLike[str] | None = None
+    _goals: list[tuple[str, Body, Origin]] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._goals = [] if self.file is None else _read(Path(self.file))
+        if self.optimise is None and self.optimiser != "anneal":
+            raise InputError("--optimiser needs --optimise N, the size of the committee.")
+        if self.save is not None:
+            _check_replaceable(Path(self.save))
+
+    @property
+    def is_given(self) -> bool:
+        """If so, having none of the features is an answer, and no reason to be left out."""
+        return self.file is not None or self.optimise is not None
+
+    def table(
+        self, knowledge: Knowledge, scope: Body, options: FeatureOptions, seed: int = 0
+    ) -> FeatureTable:
+        if self.file is None:
+            table = pull_features(knowledge, scope, options)
+        else:
+            table = table_of(knowledge, scope, self._features(knowledge, options))
+        if self.optimise is not None:
+            with progress.task("Optimising the committee"):
+                table = _optimised(table, self.optimise, self.optimiser, seed)
+        if self.save is not None:
+            _save(knowledge, scope, table.features, Path(self.save))
+        return table
+
+    def _features(self, knowledge: Knowledge, options: FeatureOptions) -> Features:
+        if options != FeatureOptions(exclude=options.exclude):
+            raise InputError("--committee names the features, so only --exclude can go with it.")
+        features = []
+        for name, goal, origin in self._goals:
+            try:
+                features.append(Feature.from_goal(name, knowledge.scope(body_text(goal))))
+            except KGClusterError as error:
+                raise type(error)(f"{origin}: {error}") from None
+        excluded = Selection.of(knowledge, options).excluded
+        return Features.of(feature for feature in features if not feature.predicates & excluded)
+
+
+def _read(path: Path) -> list[tuple[str, Body, Origin]]:
+    """Each unary predicate that the file defines, as a goal in X. Other rules are helpers."""
+    rules: list[Rule] = []
+    for clause in parse_clauses(File(path).text(), str(path)):
+        match clause:
+            case Refusal(line, message):
+                raise RuleError(f"{path}:{line}: {message}")
+            case Fact(line=line):
+                raise RuleError(
+                    f"{path}:{line}: a committee has rules only, such as `parent(X) :- "
+                    "child(X, _).` Load facts with `kgcluster load`."
+                )
+            case Rule():
+                rules.append(clause)
+            case Directive():
+                pass
+    origins = {rule.head.name: rule.origin for rule in rules if len(rule.head.args) == 1}
+    if not origins:
+        raise InputError(f"{path} defines no unary predicate, so it names no feature.")
+    definitions = Definitions(rules)
+    return [
+        (local_name(name), definitions.unfolded((Atom(name, (X,)),)), origins[name])
+        for name in sorted(origins)
+    ]
+
+
+def _optimised(table: FeatureTable, size: int, optimiser: Optimiser, seed: int) -> FeatureTable:
+    members = optimise_committee(table.matrix, size, table.features.weights, optimiser, seed)
+    if not members:
+        return table.take_features(table.features.template[:0])
+    by_column = table.matrix.tocsc()
+    columns = [by_column[:, list(member)].sum(axis=1)[:, None] == len(member) for member in members]
+    features = Features.of(
+        Feature(all_of(table.features[column].concept for column in member), COMMITTEE)
+        for member in members
+    )
+    return replace(table, matrix=hstack([*map(csr_array, columns)], "csr"), features=features)
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}.")
+    if path.exists() and not File(path).head.startswith(_HEADER):
+        raise InputError(f"{path} exists, and is not a saved committee. Choose another name.")
+
+
+def _save(knowledge: Knowledge, scope: Body, features: Features, path: Path) -> None:
+    rules: dict[str, str] = {}
+    for feature in features:
+        body = as_body(feature.concept, scope) if why_unsafe(feature.body, [X]) else feature.body
+        name = feature.name if feature.name not in rules else f"{feature.name} ({len(rules) + 1})"
+        rules[name] = f"{name_text(name)}(X) :- {knowledge.datalog(body)}.\n"
+    try:
+        path.write_text(_HEADER + "".join(rules.values()), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
+    log.info("Saved %d features to %s.", len(rules), path)
