@@ -3,18 +3,16 @@
 A command module imports nothing heavy at its top, because `--help` imports them all.
 """
 
-import datetime
 import inspect
-import json
-import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
 
 import typer
 
 from kgcluster.errors import InputError
+from kgcluster.report.strict_json import json_text
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -70,7 +68,7 @@ def with_graph(command: Callable[Concatenate["KnowledgeGraph", ...], None]) -> C
 def print_result(result: T, render: Callable[[T], "RenderableType"], as_json: bool) -> None:
     """Print a result for people, or as JSON: its `to_json()`, or that of each item of a list."""
     if as_json:
-        print(json.dumps(_plain(result), indent=2 if sys.stdout.isatty() else None))
+        print(json_text(result, indent=2 if sys.stdout.isatty() else None))
     else:
         from kgcluster.report.text import echo
 
@@ -87,23 +85,3 @@ def confirm(question: str, yes: bool) -> None:
         agreed = False
     if not agreed:
         raise InputError("Nothing was changed. Answer yes, or pass --yes, to go ahead.")
-
-
-def _plain(value: Any) -> Any:
-    """Only what strict JSON holds: NaN and infinity become null, dates ISO text."""
-    match value:
-        case str() | int() | None:
-            return value
-        case float():
-            return value if math.isfinite(value) else None
-        case _ if hasattr(value, "to_json"):
-            return _plain(value.to_json())
-        case Mapping():
-            return {str(key): _plain(item) for key, item in value.items()}
-        case _ if type(value) in (list, tuple):
-            return [_plain(item) for item in value]
-        case _ if hasattr(value, "tolist"):  # numpy's arrays and scalars
-            return _plain(value.tolist())
-        case datetime.date() | datetime.time():
-            return value.isoformat()
-    return str(value)

@@ -5,25 +5,33 @@ from pathlib import Path
 
 from kgcluster.errors import InputError
 
+CREDIT = "Written by kgcluster"
 
-def write_output(path: str | os.PathLike[str], text: str, signature: str) -> Path:
-    """Write `text`, which starts with `signature`. A file that does not is not ours to replace."""
+
+def check_output(path: str | os.PathLike[str], signature: str) -> Path:
+    """Refuse a file that does not start with `signature`: it is not ours to replace."""
     target = Path(path).expanduser()
     if target.is_dir():
         raise InputError(f"{target} is a folder. Give the name of a file.")
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {target.parent} to write {target.name} in.")
-    content = text.encode(errors="backslashreplace")
-    if target.exists() and not target.is_file():  # a pipe or a device, such as /dev/stdout
-        target.write_bytes(content)
-        return target
-    if target.exists():
+    if target.is_file():
         with target.open("rb") as existing:
             if existing.read(len(signature.encode())) not in (b"", signature.encode()):
                 raise InputError(
-                    f"{target} exists, and is not an earlier output of this command. "
+                    f"{target} exists, and is not an earlier output of this kind. "
                     "Choose another name, or delete it first."
                 )
+    return target
+
+
+def write_output(path: str | os.PathLike[str], text: str, signature: str) -> Path:
+    """Write `text`, which starts with `signature`."""
+    target = check_output(path, signature)
+    content = text.encode(errors="backslashreplace")
+    if target.exists() and not target.is_file():  # a pipe or a device
+        target.write_bytes(content)
+        return target
     real = target.resolve()
     draft = real.with_name(f".{real.name}.{os.getpid()}")
     try:
