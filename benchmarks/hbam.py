@@ -43,7 +43,7 @@ def planted(rows: int, seed: int = 0) -> tuple[csr_array, np.ndarray]:
     rng = np.random.default_rng(seed)
     group = rng.integers(GROUPS, size=rows)
     own = rng.integers(FEATURES, size=(GROUPS, OWN_FEATURES), dtype=np.int32)
-    typical = own[group[:, None], rng.integers(OWN_FEATURES, size=(rows, DRAWS), dtype=np.int8)]
+    typical = own[group[:, None], rng.integers(OWN_FEATURES, size=(rows, DRAWS), dtype=np.int16)]
     noise = rng.integers(FEATURES, size=(rows, DRAWS), dtype=np.int32)
     columns = np.where(rng.random((rows, DRAWS), np.float32) < OWN_SHARE, typical, noise).ravel()
     starts = np.arange(rows + 1, dtype=np.int32) * DRAWS

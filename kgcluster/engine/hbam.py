@@ -163,10 +163,10 @@ def _tree(nodes: list[_Node]) -> Tree:
 def _described(ones: csr_array, space: Space, tree: Tree, nodes: list[_Node]) -> Fit:
     """Add the scores and measures, and make the model."""
     pivots = ones[[node.pivot for node in nodes]].toarray().astype(np.bool_)
-    by_leaf = [nodes[leaf].rows for leaf in tree.leaves]
     within, nearest_other = np.zeros(space.size), np.full(space.size, np.inf)
     score: Floats = np.empty(space.size)
-    for leaf, rows in zip(tree.leaves, by_leaf, strict=True):
+    for leaf in tree.leaves:
+        rows = nodes[leaf].rows
         score[rows] = overlap(ones[rows], pivots[leaf])
         totals = space.totals(rows)
         within[rows] = totals[rows] / max(len(rows) - 1, 1)
@@ -176,5 +176,5 @@ def _described(ones: csr_array, space: Space, tree: Tree, nodes: list[_Node]) ->
         "cohesion": np.array([1 - node.spread for node in nodes]),
         "silhouette": silhouettes(tree.parent, tree.leaf, within, nearest_other),
     }
-    model = {"parent": tree.parent, "pivots": pivots, "floor": lowest_usual(by_leaf, score)}
+    model = {"parent": tree.parent, "pivots": pivots, "floor": lowest_usual(tree.leaf, score)}
     return Fit(replace(tree, score=score, measures=measures), model)

@@ -34,34 +34,29 @@ class Code:
 
     def __init__(self, bits: csr_array, variables: Indices | None, weights: Floats) -> None:
         self._values, self._variable_of = _values_of(bits, variables)
-        self._weights = weights
+        self._weights = weights.round()
 
     def savings(self, parent: Indices, leaf: Indices) -> Iterator[float]:
         """For a binary tree, the nats saved with 2, 3, ... leaves, net of naming the leaves."""
         under = subtrees(parent)
-        by_leaf = membership(leaf, len(parent), self._weights)
-        counts_by_leaf = (by_leaf @ self._values).T
         sizes = under @ np.bincount(leaf, self._weights, len(parent))
-        totals = counts_by_leaf.sum(axis=1)
+        counts_by_leaf = (membership(leaf, len(parent), self._weights) @ self._values).T
+        totals = counts_by_leaf @ under[0]
         having = np.bincount(self._variable_of, totals)
-        lacking = np.maximum(sizes[0] - having, 0)
+        lacking = sizes[0] - having
 
         # Priors are centred on the overall rates. The baseline gets those rates for free too.
         baseline = -sum(xlogy(counts, counts / sizes[0]).sum() for counts in (totals, lacking))
-        per_row = PSEUDO_COUNTS * np.bincount(self._variable_of) / np.maximum(having, 1)
-        present, absent = per_row[:, self._variable_of] * totals, per_row * lacking + 1e-9
-        strength = per_row * sizes[0]
-        constant = (gammaln(absent) - gammaln(strength)).sum(axis=1)
+        per_row = np.bincount(self._variable_of) / np.maximum(having, 1)
+        present = _Prior(per_row[self._variable_of] * totals)
+        absent, either = _Prior(per_row * lacking), _Prior(per_row * sizes[0])
 
         @cache
         def length(node: int) -> Floats:
             counts = counts_by_leaf @ under[node]
-            seen = np.flatnonzero(counts)
-            without = (sizes[node] - np.bincount(self._variable_of, counts)).round(6)
-            rest = gammaln(strength + sizes[node]) - gammaln(absent + without)
-            values = gammaln(present[:, seen] + counts[seen]) - gammaln(present[:, seen])
-            per_prior: Floats = constant + rest.sum(axis=1) - values.sum(axis=1)
-            return per_prior
+            without = sizes[node] - np.bincount(self._variable_of, counts)
+            seen = present.log_rising(counts) + absent.log_rising(without)
+            return either.log_rising(sizes[node]) - seen
 
         total = length(0)
         for left in range(1, len(parent), 2):
@@ -84,6 +79,21 @@ class Code:
         if saved.argmax() >= OVERVIEW_LEAVES:
             enough = OVERVIEW_SHARE * (saved[:OVERVIEW_LEAVES].max() or saved.max())
         return int(np.argmax(saved >= enough)) + 1
+
+
+class _Prior:
+    """Pseudo-counts. Among many rare features few cases differ, so each is worked out once."""
+
+    def __init__(self, shares: Floats) -> None:
+        self._shares, self._case = np.unique(shares + 1e-9, return_inverse=True)
+
+    def log_rising(self, steps: Floats) -> Floats:
+        """Per row of PSEUDO_COUNTS, the sum of ln(a · (a + 1) ··· (a + steps − 1))."""
+        pairs, times = np.unique(self._case << 32 | steps.astype(np.int64), return_counts=True)
+        case, step = np.divmod(pairs, 1 << 32)
+        start = PSEUDO_COUNTS * self._shares[case]
+        rising: Floats = ((gammaln(start + step) - gammaln(start)) * times).sum(axis=1)
+        return rising
 
 
 def _values_of(bits: csr_array, variables: Indices | None) -> tuple[csr_array, Indices]:

@@ -31,14 +31,16 @@ def silhouettes(parent: Indices, leaf: Indices, within: Floats, nearest_other: F
     return _node_means(parent, leaf, np.clip(widths, -1, 1) * (np.bincount(leaf)[leaf] > 1))
 
 
-def lowest_usual(by_leaf: Sequence[Indices], scores: Floats) -> Floats:
+def lowest_usual(leaf: Indices, scores: Floats) -> Floats:
     """Per leaf, the score under which a newcomer fits clearly worse than nearly all members."""
 
     def low(values: Floats) -> float:
         rank = int(FLOOR_QUANTILE * len(values))
         return max(float(np.partition(values, rank)[rank]), 0.0)
 
-    overall = low(scores)
+    overall, sizes = low(scores), np.bincount(leaf)
+    order = np.argsort(leaf.astype(np.int16), kind="stable")  # a radix sort, for short integers
+    by_leaf = np.split(order, sizes[sizes > 0].cumsum()[:-1])
     lows = [low(scores[rows]) if len(rows) >= FEWEST_FOR_OWN_FLOOR else overall for rows in by_leaf]
     return np.array([FLOOR_SHARE * score for score in lows])
 

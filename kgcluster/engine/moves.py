@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from kgcluster.engine.tree import Floats, Indices
 
 UNPLACED = -1
-SETTLED_SHARE = 0.001
+MOST_SWEEPS = 20
 ONE, TWO, THREE, FOUR = np.arange(1, 5, dtype=np.uint64)  # unsigned plus signed would be a float
 
 
@@ -40,20 +40,27 @@ class WeightedRows:
         )
 
     def settle(
-        self, rows: Indices, labels: Indices, k: int, sweeps: int, min_size: float = 0
+        self,
+        rows: Indices,
+        labels: Indices,
+        k: int,
+        tolerance: float,
+        min_size: float = 0,
+        sweeps: int = MOST_SWEEPS,
     ) -> Profiles:
         """Improve `labels` (one for each of `rows`) in place, and place those that are UNPLACED.
 
+        It stops after a sweep that moves no more than the share `tolerance` of the rows.
         No move empties a cluster or takes it below `min_size`.
         """
         profiles = Profiles(np.zeros((self.features, k), np.float32), np.zeros(k), np.zeros(k))
-        limits = (sweeps, int(len(rows) * SETTLED_SHARE), max(float(min_size), 0.5))
+        limits = (sweeps, int(len(rows) * tolerance), max(float(min_size), 0.5))
         _settle(*self._arrays, rows, labels, *profiles, np.zeros(k, np.float32), *limits)
         return profiles
 
     def profiles(self, labels: Indices) -> Profiles:
         """Those of all rows, summed afresh: moves leave traces of rounding."""
-        return self.settle(np.arange(len(labels)), labels, labels.max() + 1, sweeps=0)
+        return self.settle(np.arange(len(labels)), labels, labels.max() + 1, 0, sweeps=0)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -77,11 +84,13 @@ def _settle(
         row, home = rows[i], labels[i]
         if home != UNPLACED:
             sizes[home] += weights[row]
+            growth = 0.0
             for cell in range(starts[row], starts[row + 1]):
+                before = np.float64(sums[columns[cell], home])
                 sums[columns[cell], home] += weights[row] * values[cell]
-    for feature in range(len(sums)):
-        for c in range(k):
-            lengths[c] += np.float64(sums[feature, c]) * sums[feature, c]
+                after = np.float64(sums[columns[cell], home])
+                growth += after * after - before * before
+            lengths[home] += growth
     for c in range(k):
         lengths[c] = np.sqrt(lengths[c])
 

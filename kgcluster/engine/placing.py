@@ -22,7 +22,7 @@ from kgcluster.engine.tree import (
     path_to,
     subtrees,
 )
-from kgcluster.engine.vectors import as_bits, unit_vectors
+from kgcluster.engine.vectors import as_bits, row_range, unit_vectors
 
 BLOCK_ROWS = 8192
 MOST_REASONS = 5
@@ -35,7 +35,7 @@ def place(model: Model, matrix: Any) -> Placement:
     leaf, score = np.zeros(bits.shape[0], dtype=np.int64), np.zeros(bits.shape[0])
     for start in range(0, bits.shape[0], BLOCK_ROWS):
         block = slice(start, start + BLOCK_ROWS)
-        leaf[block], score[block] = placed(model, bits[block])
+        leaf[block], score[block] = placed(model, row_range(bits, block))
     floor = model["floor"][np.searchsorted(leaves_of(model["parent"]), leaf)]
     return Placement(leaf, score, score <= floor)
 

@@ -26,14 +26,15 @@ from kgcluster.errors import InputError
 
 PIECES_PER_CLUSTER = 3
 MOST_SPARE_PIECES = 200
-SPARE_PROFILE_CELLS = 1 << 24
-SPLIT_SWEEPS = 20
-FLAT_SWEEPS = 20
+SPARE_PROFILE_CELLS = 1 << 22
+ROUGHLY = 0.04
+CLOSELY = 0.001
+"""The share of the rows that may still move in the last sweep."""
 MOST_TRIALS = 8
-TRIAL_WORK = 1 << 21
+TRIAL_WORK = 1 << 20
 """Set bits, over all levels and trials, that splitting may spend on trying again."""
-SMALLEST_SAMPLE = 4096
-SAMPLE_PER_CLUSTER = 128
+SMALLEST_SAMPLE = 3000
+SAMPLE_PER_CLUSTER = 96
 SAMPLE_PER_FEATURE = 16
 
 NO_DIFFERENCE = "No structure: no feature tells these entities apart."
@@ -101,7 +102,7 @@ def _flat_clusters(
     least_weight = min_size / sample.unit
 
     labels = _bisected(rows, _pieces(most, rows.features), bits.nnz * sample.share, rng)
-    merged = merge_clusters(rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS), least_weight)
+    merged = merge_clusters(rows.settle(every, labels, labels.max() + 1, ROUGHLY), least_weight)
 
     code, leaf = Code(bits[sampled], variables, sample.weights), merged.node_of[labels]
     level = k or code.best_level(merged.parent, leaf, fine)
@@ -114,7 +115,7 @@ def _flat_clusters(
         notes = (NO_STRUCTURE,)
 
     labels = _ranks(merged.cut(level).node_of)[labels]
-    rows.settle(every, labels, labels.max() + 1, FLAT_SWEEPS, least_weight)
+    rows.settle(every, labels, labels.max() + 1, CLOSELY, least_weight)
     return _extended(vectors, distinct, sample, labels, min_size), notes
 
 
@@ -136,7 +137,7 @@ def _sample(bits: csr_array, distinct: Distinct, k: int, rng: np.random.Generato
     size = max(SMALLEST_SAMPLE, SAMPLE_PER_CLUSTER * k, total // 32)
     if size < total:
         counts = np.sort(feature_counts(bits))
-        typical = counts[np.searchsorted(counts.cumsum(), bits.nnz / 4)]
+        typical = counts[np.searchsorted(counts.cumsum(), bits.nnz / 2)]
         size = max(size, SAMPLE_PER_FEATURE * total // typical)
     if size >= total:
         return _Sample(np.arange(total), distinct.counts, 1.0, total / bits.shape[0])
@@ -164,7 +165,9 @@ def _bisected(
     def propose(label: int, members: Indices, length: float) -> None:
         if len(members) > 1:
             side, lengths = _best_split(rows, members, trials, rng)
-            heapq.heappush(splits, (length - lengths.sum(), label, members, side, lengths))
+            heapq.heappush(
+                splits, (length - lengths[0] - lengths[1], label, members, side, lengths)
+            )
 
     propose(0, np.arange(len(labels)), 0.0)
     for new_label in range(1, min(pieces, len(labels))):
@@ -185,8 +188,8 @@ def _best_split(
         side = np.full(len(members), UNPLACED)
         side[seed] = 0
         side[(seed + 1 + int(offset * (len(members) - 1))) % len(members)] = 1
-        found.append((side, rows.settle(members, side, 2, SPLIT_SWEEPS).lengths))
-    return max(found, key=lambda split: split[1].sum())
+        found.append((side, rows.settle(members, side, 2, ROUGHLY).lengths))
+    return max(found, key=lambda split: split[1][0] + split[1][1])
 
 
 def _extended(
@@ -202,7 +205,7 @@ def _extended(
     in_storage_order = np.flatnonzero(counts)
     placed = everywhere[in_storage_order]
     rows = WeightedRows(vectors, counts)
-    rows.settle(in_storage_order, placed, labels.max() + 1, FLAT_SWEEPS, min_size)
+    rows.settle(in_storage_order, placed, labels.max() + 1, CLOSELY, min_size)
     everywhere[in_storage_order] = placed
     return everywhere[distinct.rows][distinct.of_row]
 

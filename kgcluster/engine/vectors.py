@@ -108,6 +108,14 @@ def membership(labels: Indices, clusters: int, weights: Floats | None = None) ->
     return csr_array((values, (labels, np.arange(len(labels)))), shape=(clusters, len(labels)))
 
 
+def row_range(matrix: csr_array, rows: slice) -> csr_array:
+    """Like `matrix[rows]`, which is slow because it also checks every column."""
+    starts = matrix.indptr[rows.start : rows.stop + 1]
+    cells = slice(starts[0], starts[-1])
+    shape = (len(starts) - 1, matrix.shape[1])
+    return csr_array((matrix.data[cells], matrix.indices[cells], starts - starts[0]), shape=shape)
+
+
 def _blocks(bits: csr_array) -> Iterator[tuple[slice, slice]]:
     """Runs of rows, with their cells, small enough that temporary arrays stay in the cache."""
     rows = bits.shape[0]
