@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -206,6 +206,16 @@ class Run(Tabular):
         if wanted not in by_id:
             raise UnknownNameError(f"There is no cluster {wanted}.{did_you_mean(wanted, by_id)}")
         return by_id[wanted]
+
+    def below(self, cluster: int | str) -> Run:
+        """The run with only this cluster and those under it."""
+        ids = {self[cluster].id}
+        for other in self.clusters:
+            if other.parent in ids:
+                ids.add(other.id)
+        clusters = tuple(other for other in self.clusters if other.id in ids)
+        blocks = tuple(block for block in self.blocks if ids & {block.source, block.target})
+        return replace(self, clusters=clusters, nothing_known={}, blocks=blocks)
 
     def records(self) -> Iterator[dict[str, Any]]:
         """A row for each entity. Those of which nothing is known have no cluster."""

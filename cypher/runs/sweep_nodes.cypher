@@ -1,0 +1,3 @@
+// Deletes the drafts, once few links are left on them.
+MATCH (draft:KgDraft)
+DETACH DELETE draft

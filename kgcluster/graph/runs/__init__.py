@@ -1,0 +1,1 @@
+"""Runs as nodes, links and blobs."""

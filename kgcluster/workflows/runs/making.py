@@ -1,0 +1,122 @@
+"""The main job: entities, features, a tree, labels, and the run in the graph."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgcluster.engine.tree import leaves_of
+from kgcluster.graph.features.table import FeatureTable
+from kgcluster.graph.knowledge import Knowledge
+from kgcluster.graph.runs.snapshot import Snapshot
+from kgcluster.graph.runs.store import Entry, RunRecord, RunStore
+from kgcluster.logic.terms import Body
+from kgcluster.results.runs import Cluster, Run, RunHeading
+from kgcluster.workflows.committees import CommitteeChoice
+from kgcluster.workflows.labelling import Labelled, label_tree
+from kgcluster.workflows.methods import Fitted
+from kgcluster.workflows.runs import describing, fitting, storing
+from kgcluster.workflows.runs.comparing import stable_numbers
+from kgcluster.workflows.runs.request import Request, run_name
+from kgcluster.workflows.runs.sharing import extended
+from kgcluster.workflows.runs.workers import Workers
+
+log = logging.getLogger("kgcluster")
+
+
+def make_run(
+    knowledge: Knowledge,
+    request: Request,
+    scopes: Sequence[Body],
+    choice: CommitteeChoice,
+    name: str | None,
+    workers: Workers,
+) -> Run:
+    """Stored, unless the connection is read-only."""
+    connection, runs = knowledge.connection, RunStore(knowledge.connection)
+    classes = [
+        fitting.pull(knowledge, request, choice, class_name, scope)
+        for class_name, scope in zip(request.classes, scopes, strict=True)
+    ]
+    with workers.computing():
+        snapshots, fitted = fitting.fit(knowledge, request, classes)
+    # Labels name their clusters, so the run's name must be safe from others from here on.
+    with nullcontext() if connection.read_only else connection.exclusive():
+        entries = runs.entries()
+        taken = [] if name and connection.read_only else [entry.heading.name for entry in entries]
+        name = run_name(name, request.classes, taken)
+        earlier = _predecessor(entries, request)
+        numbers = stable_numbers(snapshots, runs.snapshots(earlier) if earlier else [])
+        snapshots = [replace(one, number=n) for one, n in zip(snapshots, numbers, strict=True)]
+        record = _labelled(knowledge, request, name, classes, snapshots, fitted)
+        sequence = entries[-1].sequence + 1 if entries else 1
+        if request.sample is not None:
+            record = extended(knowledge, record, sequence, workers)
+        elif not connection.read_only:
+            storing.store(knowledge, record, sequence)
+    return replace(record.with_members(), stored=not connection.read_only)
+
+
+def _predecessor(entries: Sequence[Entry], request: Request) -> Entry | None:
+    """The latest run of the same classes, and if possible of the same method."""
+    alike = [entry for entry in reversed(entries) if entry.heading.classes == request.classes]
+    return max(alike, key=lambda entry: entry.heading.method == request.method, default=None)
+
+
+def _labelled(
+    knowledge: Knowledge,
+    request: Request,
+    name: str,
+    classes: Sequence[fitting.Pulled],
+    snapshots: Sequence[Snapshot],
+    fitted: Fitted,
+) -> RunRecord:
+    clusters: list[Cluster] = []
+    labelled = []
+    notes = []
+    for one, snapshot, tree in zip(classes, snapshots, fitted.trees, strict=True):
+        labels = label_tree(
+            knowledge,
+            one.scope,
+            one.vocabulary,
+            snapshot.parent,
+            snapshot.leaf,
+            describing.cluster_ids(name, snapshot),
+            request.learner,
+            request.seed,
+        )
+        covered = _checked(knowledge, one.table, labels, request)
+        labelled.append(replace(snapshot, covered=covered))
+        clusters += describing.clusters_of(name, snapshot, one.vocabulary, labels, tree.measures)
+        about = f"{one.name}: " if len(classes) > 1 else ""
+        notes += [about + note for note in (*one.table.notes, *tree.notes)]
+    heading = RunHeading(
+        name=name,
+        classes=request.classes,
+        method=request.method,
+        options=request.options,
+        created=describing.now(),
+        entities=0,
+        features=sum(len(one.table.features) for one in classes),
+        clusters=sum(len(leaves_of(snapshot.parent)) for snapshot in snapshots),
+    )
+    blocks = describing.blocks_of(name, snapshots, fitted.blocks)
+    outline = Run(heading, tuple(clusters), blocks=tuple(blocks), notes=(*notes, *fitted.notes))
+    return describing.counted(RunRecord(outline, labelled))
+
+
+_MOST_CHECKED = 200_000
+"""Entities times labels. Beyond that, a query for each label would be most of the wait."""
+
+
+def _checked(
+    knowledge: Knowledge, table: FeatureTable, labels: Sequence[Labelled], request: Request
+) -> NDArray[np.uint8]:
+    """What the labels cover, as a snapshot holds it. Neo4j has the last word on the leaves'."""
+    covered = [one.covered for one in labels] + [one.twin_covered for one in labels]
+    return np.array([np.packbits(rows) for rows in covered])
