@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, hstack
 from kgcluster import progress
 from kgcluster.engine.committee import Optimiser, optimise_committee
 from kgcluster.errors import InputError, KGClusterError, RuleError
+from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.features import Feature, Features
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features, table_of
@@ -60,12 +61,19 @@ class CommitteeChoice:
         return self.file is not None or self.optimise is not None
 
     def table(
-        self, knowledge: Knowledge, scope: Body, options: FeatureOptions, seed: int = 0
+        self,
+        knowledge: Knowledge,
+        scope: Body,
+        options: FeatureOptions,
+        seed: int = 0,
+        among: NodeIds | None = None,
     ) -> FeatureTable:
+        """The entities of the scope, or those of them that are given, by the chosen features."""
+        entities = scope if among is None else among
         if self.file is None:
-            table = pull_features(knowledge, scope, options)
+            table = pull_features(knowledge, entities, options)
         else:
-            table = table_of(knowledge, scope, self._features(knowledge, options))
+            table = table_of(knowledge, entities, self._features(knowledge, options))
         if self.optimise is not None:
             with progress.task("Optimising the committee"):
                 table = _optimised(table, self.optimise, self.optimiser, seed)

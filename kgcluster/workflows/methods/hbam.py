@@ -1,7 +1,6 @@
 """`hbam-profile` and `hbam`, as the clustering workflow sees them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,13 +9,15 @@ from scipy.sparse import csr_array, hstack
 from kgcluster import progress
 from kgcluster.engine import placing
 from kgcluster.engine.committee import LARGEST_COMMITTEE
+from kgcluster.engine.distances import Space
 from kgcluster.engine.hbam import fit_hbam
 from kgcluster.engine.measures import stability
-from kgcluster.engine.tree import Decision, Fit, Indices, Model, Reason
+from kgcluster.engine.tree import Decision, Fit, Indices, Model, Reason, Tree
 from kgcluster.errors import InputError
 from kgcluster.graph.features.features import Kind
+from kgcluster.graph.features.table import FeatureTable
 from kgcluster.workflows.committees import COMMITTEE
-from kgcluster.workflows.methods import Fitted, Job, Placed, Population
+from kgcluster.workflows.methods import Fitted, Job, Options, Placed
 
 OPTIONS = {
     "hbam-profile": frozenset({"k", "fine", "min_size", "stability"}),
@@ -32,20 +33,22 @@ def fit(job: Job) -> Fitted:
     refits = job.options.get("stability", 0)
     if refits < 0:
         raise InputError(f"--stability is a number of further seeds, and cannot be {refits}.")
-    trees, models = [], []
-    with progress.task("Clustering", len(job.populations) * (refits + 1)) as advance:
-        for population, k in zip(job.populations, _sizes(job), strict=True):
-            fitter = (_published if job.method == "hbam" else _profile)(job, population)
-            fits = []
-            for seed in range(job.seed, job.seed + refits + 1):
-                fits.append(fitter(k=k, seed=seed))
-                advance(1)
-            tree, *others = (fit.tree for fit in fits)
-            if others:
-                tree.measures["stability"] = stability(tree, others)
-            trees.append(tree)
-            models.append(fits[0].model)
-    return Fitted(trees, models)
+    trees, models, notes = [], [], []
+    for population, k in zip(job.populations, _sizes(job), strict=True):
+        with progress.task(f"Clustering {population.name}"):
+            if job.method == "hbam":
+                space, remarks = _space(job, population.table)
+                fitter = _published(job.options, population.table, space)
+                notes += remarks
+            else:
+                fitter = _profile(job.options, population.table)
+            tree, model = fitter(k=k, seed=job.seed)
+            if refits:
+                seeds = range(job.seed + 1, job.seed + 1 + refits)
+                tree.measures["stability"] = stability(tree, _refitted(fitter, k, seeds))
+        trees.append(tree)
+        models.append(model)
+    return Fitted(trees, models, notes=notes)
 
 
 def place(job: Job, models: Sequence[Model], settled: Sequence[Indices]) -> Placed:
@@ -88,46 +91,50 @@ def _sizes(job: Job) -> Sequence[int | None]:
     return sizes * (classes // len(sizes))
 
 
-def _profile(job: Job, population: Population) -> Callable[..., Fit]:
+def _profile(options: Options, table: FeatureTable) -> Callable[..., Fit]:
     from kgcluster.engine.profile import fit_profile  # loads numba, which `why` does not need
 
-    matrix, features = population.table.matrix, population.table.features
+    matrix, features = table.matrix, table.features
     weights, variables = features.weights, features.attributes(*_ONE_VARIABLE)
     chosen = all(feature.family == COMMITTEE for feature in features.templates)
     if chosen and len(features) <= LARGEST_COMMITTEE:  # each is a question, and "no" is an answer
         matrix = _with_negations(matrix)
         weights, variables = np.tile(weights, 2), np.tile(np.arange(len(features)), 2)
-    fine, min_size = job.options.get("fine", False), job.options.get("min_size", 1)
+    fine, min_size = options.get("fine", False), options.get("min_size", 1)
     return partial(fit_profile, matrix, weights, variables, fine=fine, min_size=min_size)
 
 
-def _published(job: Job, population: Population) -> Callable[..., Fit]:
-    options, table = job.options, population.table
-    p, unique_names = options.get("p", 1), options.get("unique_names", False)
-    distance = options.get("distance", "plain")
-    space, notes = None, tuple[str, ...]()
-    if distance == "herbrand":
-        from kgcluster.workflows.methods.herbrand import herbrand_space
+def _published(options: Options, table: FeatureTable, space: Space | None) -> Callable[..., Fit]:
+    return partial(
+        fit_hbam,
+        table.matrix,
+        table.features.attributes(*_ONE_VARIABLE),
+        threshold=options.get("threshold"),
+        p=options.get("p", 1),
+        unique_names=options.get("unique_names", False),
+        max_iterations=options.get("max_iterations", 100),
+        search=options.get("search", "alternate"),
+        space=space,
+    )
 
-        if unique_names:
-            raise InputError("--unique-names applies to the plain distance only.")
-        space, notes = herbrand_space(job.knowledge, table, p, job.seed)
-    elif distance != "plain":
+
+def _space(job: Job, table: FeatureTable) -> tuple[Space | None, Sequence[str]]:
+    """What replaces the plain distance, if anything does, with notes on it."""
+    distance = job.options.get("distance", "plain")
+    if distance == "plain":
+        return None, ()
+    if distance != "herbrand":
         raise InputError(f"The distance is plain or herbrand, not {distance}.")
+    if job.options.get("unique_names"):
+        raise InputError("--unique-names applies to the plain distance only.")
+    from kgcluster.workflows.methods.herbrand import herbrand_space
 
-    def fitted(k: int | None, seed: int) -> Fit:
-        tree, model = fit_hbam(
-            table.matrix,
-            table.features.attributes(*_ONE_VARIABLE),
-            k=k,
-            threshold=options.get("threshold"),
-            p=p,
-            unique_names=unique_names,
-            max_iterations=options.get("max_iterations", 100),
-            search=options.get("search", "alternate"),
-            seed=seed,
-            space=space,
-        )
-        return Fit(replace(tree, notes=tree.notes + notes), model)
+    return herbrand_space(job.knowledge, table, job.options.get("p", 1), job.seed)
 
-    return fitted
+
+def _refitted(fitter: Callable[..., Fit], k: int | None, seeds: range) -> list[Tree]:
+    """On all cores, or on the Dask workers if the caller has set that backend."""
+    from joblib import Parallel, delayed
+
+    fits = Parallel(n_jobs=-1, prefer="threads")(delayed(fitter)(k=k, seed=s) for s in seeds)
+    return [fit.tree for fit in fits]
