@@ -23,7 +23,7 @@ from kgcluster.loaders.files import File
 from kgcluster.logic.concept_rules import as_body
 from kgcluster.logic.concepts import all_of
 from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
-from kgcluster.logic.printer import body_text, name_text
+from kgcluster.logic.printer import name_text
 from kgcluster.logic.safety import why_unsafe
 from kgcluster.logic.terms import Atom, Body, Origin, Rule, X, local_name
 from kgcluster.logic.unfolding import Definitions
@@ -87,9 +87,11 @@ class CommitteeChoice:
         features = []
         for name, goal, origin in self._goals:
             try:
-                features.append(Feature.from_goal(name, knowledge.scope(body_text(goal))))
+                body = knowledge.prepared(goal)
             except KGClusterError as error:
                 raise type(error)(f"{origin}: {error}") from None
+            knowledge.warn_of_constants(body, f"{origin}: ")
+            features.append(Feature.from_goal(name, body))
         excluded = Selection.of(knowledge, options).excluded
         return Features.of(feature for feature in features if not feature.predicates & excluded)
 

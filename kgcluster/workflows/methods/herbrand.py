@@ -51,7 +51,9 @@ def herbrand_space(
     """The distances, and sentences on how they were found."""
     _refuse_above(MOST_ENTITIES, len(table), "entities")
     _refuse_above(MOST_FEATURES, len(table.features), "features")
-    bodies = {i: f.body for i, f in enumerate(table.features) if is_definite(f.body)}
+    bodies = {
+        i: knowledge.prepared(f.body) for i, f in enumerate(table.features) if is_definite(f.body)
+    }
     if not bodies:
         raise InputError("The Herbrand distance needs a feature without negation or counting.")
 
