@@ -44,3 +44,12 @@ Learner = Annotated[
         metavar="search|lgg", help="Search for short clauses, or take the least general one."
     ),
 ]
+Hierarchies = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--hierarchy", metavar="NAME", help="Read this relation as child to parent. Repeatable."
+    ),
+]
+AssertedOnly = Annotated[
+    bool, typer.Option("--asserted-only", help="Use hierarchies, but derive nothing by rules.")
+]

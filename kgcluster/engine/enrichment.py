@@ -29,7 +29,7 @@ class EnrichmentTest:
         self._population = population
         self._log_factorial = np.concatenate([[0], np.log(np.arange(1, population + 1)).cumsum()])
 
-    def of(self, hits: Indices, size: int) -> Enriched:
+    def of(self, hits: Indices, size: int, most: int = _TESTED_EXACTLY) -> Enriched:
         """For a cluster of `size` rows, of which `hits` have each feature."""
         above = np.flatnonzero(hits * self._population > self._held * size)
         if len(above) > _TESTED_EXACTLY:
@@ -39,7 +39,8 @@ class EnrichmentTest:
         order = np.argsort(log_p.round(9), kind="stable")
         adjusted = np.exp(log_p[order]) * len(self._held) / np.arange(1, len(order) + 1)
         fdr = np.minimum.accumulate(adjusted[::-1])[::-1]
-        return Enriched(above[order][fdr <= _FALSE_DISCOVERIES], fdr[fdr <= _FALSE_DISCOVERIES])
+        found = min(most, int((fdr <= _FALSE_DISCOVERIES).sum()))
+        return Enriched(above[order][:found], fdr[:found])
 
     def _log_tail(self, hits: Indices, features: Indices, size: int) -> Floats:
         """log P(at least `hits`). Terms over 8 standard deviations further add nothing."""

@@ -230,12 +230,18 @@ def _conditions(parts: list[Concept] | tuple[Concept, ...], people: bool, severa
         if link == "that":
             link = "who" if people else link
             text = _for_several(text) if several else text
-        texts.append(text if link == previous and link != "whose" else f"{link} {text}")
-        previous = link
+        start = next((s for s in (f"{link} is ", f"{link} are ") if previous.startswith(s)), "")
+        previous, same_link = f"{link} {text}", previous.startswith(f"{link} ") and link != "whose"
+        if start and previous.startswith(start):
+            texts.append(previous.removeprefix(start))
+        else:
+            texts.append(text if same_link else previous)
     return f" {_joined(texts, 'and')}" if texts else ""
 
 
 def _for_several(verb_phrase: str) -> str:
+    if noun := re.fullmatch(r"is (not )?an? (\w+)", verb_phrase):
+        return f"are {noun[1] or ''}{plural(noun[2])}"
     verb, _, rest = verb_phrase.partition(" ")
     irregular = {"is": "are", "has": "have", "was": "were", "does": "do"}
     negated = relation_phrase(verb).negated

@@ -76,7 +76,7 @@ def with_constants_alone(concept: Concept) -> Concept:
 def pruned(concept: Concept, is_as_good: Callable[[Concept], bool]) -> Concept:
     """Drops each condition, the longest first and at any depth, without which it is as good."""
     kept = list(conjuncts(concept))
-    for part in sorted(reversed(kept), key=_detail, reverse=True):
+    for part in sorted(kept, key=_detail)[::-1]:
         if is_as_good(all_of(others := [other for other in kept if other != part])):
             kept = others
     for index, part in enumerate(kept):

@@ -37,7 +37,22 @@ if TYPE_CHECKING:
     from rdflib.term import Node
 
 _PLAIN = re.compile(r"[^\W\d][\w.:-]*")
-_KEYWORDS = frozenset("and or not some only value min max exactly inverse that Self".split())
+_KEYWORDS = frozenset(
+    [
+        "and",
+        "or",
+        "not",
+        "some",
+        "only",
+        "value",
+        "min",
+        "max",
+        "exactly",
+        "inverse",
+        "that",
+        "Self",
+    ]
+)
 _DATATYPES = {datetime.datetime: "dateTime", datetime.date: "date", datetime.time: "time"}
 
 

@@ -5,16 +5,81 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])\d*|[^\W\d_][^\WA-Z_]*|\d+")
 _PREPOSITIONS = frozenset(
-    "about after as at before by for from in into of on over to under upon with within".split()
+    [
+        "about",
+        "after",
+        "as",
+        "at",
+        "before",
+        "by",
+        "for",
+        "from",
+        "in",
+        "into",
+        "of",
+        "on",
+        "over",
+        "to",
+        "under",
+        "upon",
+        "with",
+        "within",
+    ]
 )
 _JOINED_PREPOSITION = re.compile(r"(\w{3,}(?:ed|en|ght))(by|in|to|with)|(part|member|kind)(of)")
-_PAST = frozenset("wrote bought sold made won sent met saw taught paid built led ran gave".split())
-_PARTICIPLES = frozenset("born written taught made known held sold built found part".split())
-_NOT_VERBS = frozenset(
-    "address class status series species news genus campus analysis basis process alias sales "
-    "years units parts terms goods hours days bed seed speed breed feed".split()
+_PAST = frozenset(
+    [
+        "wrote",
+        "bought",
+        "sold",
+        "made",
+        "won",
+        "sent",
+        "met",
+        "saw",
+        "taught",
+        "paid",
+        "built",
+        "led",
+        "ran",
+        "gave",
+    ]
 )
-_STATES = frozenset("married located related based connected linked associated involved".split())
+_PARTICIPLES = frozenset(
+    ["born", "written", "taught", "made", "known", "held", "sold", "built", "found", "part"]
+)
+_NOT_VERBS = frozenset(
+    [
+        "address",
+        "class",
+        "status",
+        "series",
+        "species",
+        "news",
+        "genus",
+        "campus",
+        "analysis",
+        "basis",
+        "process",
+        "alias",
+        "sales",
+        "years",
+        "units",
+        "parts",
+        "terms",
+        "goods",
+        "hours",
+        "days",
+        "bed",
+        "seed",
+        "speed",
+        "breed",
+        "feed",
+    ]
+)
+_STATES = frozenset(
+    ["married", "located", "related", "based", "connected", "linked", "annotated", "involved"]
+)
 _IRREGULAR_PLURALS = {"child": "children", "person": "people", "man": "men", "woman": "women"}
 _PEOPLE = re.compile(
     r"person|people|human|user|customer|employee|student|professor|faculty|patient|author|actor"
@@ -56,7 +121,7 @@ def relation_phrase(name: str) -> Phrase:
         return Phrase(whole, f"{first} not {rest}")
     if first == "has" and rest:
         return Phrase(whole, f"does not have {rest}")
-    if first in _STATES:
+    if first in _STATES or (first.endswith("ed") and rest in ("with", "to", "as", "under")):
         return _state(whole if rest else f"{first} to")
     if first not in _NOT_VERBS and words[-1] != "by":
         if first.endswith("ed") or first in _PAST:

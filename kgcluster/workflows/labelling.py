@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from kgcluster import progress
 from kgcluster.engine.enrichment import EnrichmentTest
 from kgcluster.engine.tree import Indices, subtrees
-from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.columns import incidence
 from kgcluster.graph.features.table import FeatureTable
 from kgcluster.logic.concept_json import concept_to_json
@@ -40,6 +39,7 @@ class Labelled(NamedTuple):
     enriched: tuple[Enrichment, ...]
     covered: NDArray[np.bool_]
     """Per row, whether `label` is true of it."""
+    twin_covered: NDArray[np.bool_]
     telling: Indices
     """The columns of the enriched features."""
 
@@ -54,12 +54,12 @@ def label_tree(
     learner: str = "search",
     seed: int = 0,
 ) -> list[Labelled]:
-    """One for each node. The table holds all entities of the scope; `leaf` is -1 outside the tree."""
+    """One for each node. The table holds the whole scope; `leaf` is -1 outside the tree."""
     under = np.pad(subtrees(parent), ((0, 0), (0, 1)))
     everyone = np.full(len(table), True)
     root = label_of(knowledge, scope, Description(ANYTHING, everyone, 0), names[0], under[0][leaf])
     root = replace(root, text=english(as_concept(scope)), notes=())
-    labelled = [Labelled(root, None, (), everyone, np.zeros(0, int))]
+    labelled = [Labelled(root, None, (), everyone, everyone, np.zeros(0, int))]
     if len(parent) == 1:
         return labelled
     with progress.task("Labelling clusters", len(parent) - 1) as advance:
@@ -77,9 +77,13 @@ def label_tree(
         for node in range(1, len(parent)):
             members, family = under[node][leaf], under[parent[node]][leaf]
             overall, found = label(names[node], members, everyone)
-            twin = overall if family.all() else label(f"{names[node]} twin", members, family)[0]
+            twin, within = overall, found
+            if not family.all():
+                twin, within = label(f"{names[node]} twin", members, family)
             enriched, telling = enrichment.of(under[node][:-1], int(members.sum()))
-            labelled.append(Labelled(overall, twin, enriched, found.covered, telling))
+            labelled.append(
+                Labelled(overall, twin, enriched, found.covered, within.covered, telling)
+            )
             advance(1)
     return labelled
 
@@ -95,7 +99,7 @@ def label_of(
 ) -> Label:
     """The description in all its forms, scored on the rows `among`."""
     covered = found.covered if among is None else found.covered & among
-    precision, recall = _scores(int((covered & members).sum()), covered.sum(), members.sum())
+    precision, recall = fit_scores(int((covered & members).sum()), covered.sum(), members.sum())
     body, whole = as_body(found.concept, scope), all_of([as_concept(scope), found.concept])
     goal = knowledge.datalog(body)
     label = Label(
@@ -116,13 +120,6 @@ def label_of(
     return replace(label, notes=(note,))
 
 
-def scored(knowledge: Knowledge, label: Label, members: NodeIds) -> Label:
-    """The label with the precision and recall that Neo4j gives it now."""
-    covered = knowledge.instances(knowledge.scope(label.goal))
-    precision, recall = _scores(int(np.isin(members, covered).sum()), len(covered), len(members))
-    return replace(label, precision=precision, recall=recall)
-
-
 class _Enrichment:
     def __init__(self, table: FeatureTable, leaf: Indices, nodes: int) -> None:
         rows = np.flatnonzero(leaf >= 0)
@@ -133,7 +130,7 @@ class _Enrichment:
 
     def of(self, leaves: NDArray[np.bool_], size: int) -> tuple[tuple[Enrichment, ...], Indices]:
         hits = self._by_leaf[np.flatnonzero(leaves)].sum(axis=0, dtype=np.int64)
-        columns, fdr = (part[:_ENRICHED] for part in self._test.of(hits, size))
+        columns, fdr = self._test.of(hits, size, _ENRICHED)
         others = len(self._table) - size
         listed = tuple(
             Enrichment(
@@ -147,10 +144,13 @@ class _Enrichment:
                 strict=True,
             )
         )
-        return listed, columns.astype(np.int64)
+        return listed, columns
 
 
-def _scores(hits: int, covered: int | np.integer, members: int | np.integer) -> tuple[float, float]:
+def fit_scores(
+    hits: int, covered: int | np.integer, members: int | np.integer
+) -> tuple[float, float]:
+    """Precision and recall."""
     return hits / max(int(covered), 1), hits / max(int(members), 1)
 
 

@@ -59,9 +59,10 @@ class Evaluator:
         truth = np.full(len(things), False)
         match concept, things:
             case AllOf(parts), _:
-                return np.logical_and.reduce([~truth, *(self._truth(p, things) for p in parts)])  # type: ignore[no-any-return]
+                return ~self._truth(AnyOf(tuple(map(Lacks, parts))), things)
             case AnyOf(parts), _:
-                return np.logical_or.reduce([truth, *(self._truth(p, things) for p in parts)])  # type: ignore[no-any-return]
+                for part in parts:
+                    truth |= self._truth(part, things)
             case Lacks(negated), _:
                 return ~self._truth(negated, things)
             case Instance(), Layer() as layer:

@@ -115,7 +115,7 @@ class Features:
         return (self[index] for index in range(len(self)))
 
     def __getitem__(self, index: int) -> Feature:
-        template, constant = self.templates[self.template[index]], self.constant[index]
+        template, constant = self.templates[int(self.template[index])], self.constant[index]
         if constant is None:
             return template
 
@@ -129,7 +129,7 @@ class Features:
 
     def take(self, indices: Indices) -> Features:
         used, template = np.unique(self.template[indices], return_inverse=True)
-        columns = self.constant, self.caption, self.node, self.height
+        columns: list[Any] = [self.constant, self.caption, self.node, self.height]
         return Features([self.templates[i] for i in used], template, *(c[indices] for c in columns))
 
     def with_templates(self, change: Callable[[Feature], Feature]) -> Features:
@@ -138,6 +138,11 @@ class Features:
     def spread(self, per_template: Iterable[Any], dtype: type = float) -> NDArray[Any]:
         """One value for each template, as one for each feature."""
         return np.array(list(per_template), dtype=dtype)[self.template]
+
+    @property
+    def have_constants(self) -> NDArray[np.bool_]:
+        """Per feature, whether it names a value or an entity."""
+        return np.array([constant is not None for constant in self.constant.tolist()], np.bool_)
 
     @property
     def names(self) -> list[str]:

@@ -4,7 +4,7 @@ subjects × fillers  @  fillers × features  =  subjects × features, counting f
 """
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,8 @@ from kgcluster.graph.features.features import Feature, Features, Indices
 from kgcluster.graph.features.neighbourhood import Relation
 from kgcluster.logic.concepts import Instance, Role, Some, Under, depth_of, some
 
-_COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75)
-_COUNTS += tuple(step * 10**power for power in range(2, 7) for step in (1, 2, 5))
+_COUNTS = [2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75]
+_COUNTS += [step * 10**power for power in range(2, 7) for step in (1, 2, 5)]
 _COUNT_WEIGHT = 0.7
 _STEP_WEIGHT = 0.5
 _CATEGORIES = 12
@@ -80,13 +80,12 @@ class Lift:
     def lifted(self, tallied: Columns, position: int) -> Columns:
         """The features that say something, as features of the subjects, still counting facts."""
         features, support = tallied.features, tallied.support
-        named = np.not_equal(features.constant, None)
-        vacuous = self._is_universal(tallied) & ~named
+        vacuous = self._is_universal(tallied) & ~features.have_constants
         roots = features.spread((isinstance(t.concept, Under) for t in features.templates), bool)
         roots &= (features.height == 0) & (2 * support >= np.count_nonzero(self.degrees))
         rare = support < np.where(features.node >= 0, 2, 1)
         kept = tallied.where(~(vacuous | roots | rare))
-        few = self.single and np.count_nonzero(kept.features.node >= 0) <= _CATEGORIES
+        few = self.single and int((kept.features.node >= 0).sum()) <= _CATEGORIES
         renamed = kept.features.with_templates(lambda inner: self._through(inner, position, few))
         return Columns(kept.matrix, renamed)
 
@@ -103,7 +102,7 @@ class Lift:
             previous = np.where(kept, support, previous)
             if kept.any():
                 columns = counted.where(kept).at_least(count)
-                features = columns.features.with_templates(lambda t, n=count: _at_least(t, n))  # type: ignore[misc]
+                features = columns.features.with_templates(partial(_at_least, count))
                 found.append(Columns(columns.matrix, features))
         return found
 
@@ -125,7 +124,7 @@ class Lift:
         return Feature(concept, family, kind, attribute, weight)
 
 
-def _at_least(feature: Feature, count: int) -> Feature:
+def _at_least(count: int, feature: Feature) -> Feature:
     assert isinstance(feature.concept, Some)
     concept = replace(feature.concept, at_least=count)
     return feature._replace(concept=concept, weight=feature.weight * _COUNT_WEIGHT)

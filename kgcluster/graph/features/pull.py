@@ -36,6 +36,7 @@ def pull_features(
 ) -> FeatureTable:
     """The entities of a goal in X, or the given nodes, and all that tells them apart."""
     selection = Selection.of(knowledge, options)
+    knowledge.ensure(set(knowledge.predicates()) - selection.excluded)
 
     def pull() -> FeatureTable:
         layer = _entities(Neighbourhood(knowledge, selection), scope)
@@ -48,6 +49,7 @@ def pull_features(
 
 def table_of(knowledge: Knowledge, scope: Body | NodeIds, features: Features) -> FeatureTable:
     """The given features, such as those of a stored run, for the entities as they are now."""
+    knowledge.ensure(features.predicates)
 
     def pull() -> FeatureTable:
         layer = _entities(Neighbourhood(knowledge, Selection(), features.predicates), scope)
@@ -57,7 +59,10 @@ def table_of(knowledge: Knowledge, scope: Body | NodeIds, features: Features) ->
 
 
 def _steady(knowledge: Knowledge, pull: Callable[[], FeatureTable]) -> FeatureTable:
-    """Neo4j has no snapshot reads, so a pull during which anyone wrote is done again."""
+    """Neo4j has no snapshot reads, so a pull during which anyone wrote is done again.
+
+    Deriving is writing too, so do that first.
+    """
     earlier = None
     with progress.task("Reading features"):
         for _ in range(_PULLS):

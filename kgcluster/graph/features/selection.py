@@ -64,7 +64,7 @@ def _resolved(knowledge: Knowledge, names: Iterable[str]) -> frozenset[Predicate
     for name in names:
         family = name.removeprefix(_FAMILY)
         try:
-            found |= knowledge.dependents(knowledge.predicate(name))
+            found.update(*map(knowledge.dependents, knowledge.predicates_named(name)))
         except UnknownNameError as error:
             if family not in FAMILIES:
                 raise UnknownNameError(f"{error} The families are {', '.join(FAMILIES)}.") from None

@@ -49,7 +49,7 @@ class FeatureTable:
     @property
     def known(self) -> NDArray[np.bool_]:
         """Per entity, whether it has any feature."""
-        return np.diff(self.matrix.indptr) > 0
+        return np.diff(self.matrix.indptr).astype(np.bool_)
 
     @property
     def neighbour_rows(self) -> Indices:
@@ -58,7 +58,7 @@ class FeatureTable:
 
     def lacking(self, columns: Indices) -> NDArray[np.bool_]:
         """Per entity, whether it has no value for the attribute that these features code."""
-        return np.diff(self.matrix[:, columns].indptr) == 0
+        return ~self.take_features(columns).known
 
     def take(self, rows: Indices) -> FeatureTable:
         listed = rows.tolist()
