@@ -1,6 +1,7 @@
 """One Markov chain: its state, its moves, and the schedule that runs them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -90,7 +91,7 @@ class Chain:
                     if merged.isdisjoint((a, b)):
                         self._merge(own, a, b, -math.inf)
                         merged.update((a, b))
-        self.set_priors(self.priors._replace(states=np.array(states, np.float64)))
+        self.set_priors(replace(self.priors, states=np.array(states, np.float64)))
 
     def _merge(self, own: int, a: int, b: int, least_gain: float) -> float:
         arguments = own, int(a), int(b), least_gain, self._members, self._blocks
@@ -99,7 +100,10 @@ class Chain:
     def _rivals(self, own: int) -> Indices:
         """Each cluster with the two that its members most nearly joined, strongest first."""
         sizes = self.state.size[own]
-        homes, likeliest = self._by_type(self.state.cluster)[own], self._by_type(self.likeliest)[own]
+        homes, likeliest = (
+            self._by_type(self.state.cluster)[own],
+            self._by_type(self.likeliest)[own],
+        )
         first = likeliest[:, :3].astype(np.int64)
         rival = (first != NOWHERE) & (first != homes[:, None]) & (sizes[first] > 0)
         pairs = (homes[:, None].astype(np.int64) * len(sizes) + first)[rival]
@@ -132,6 +136,15 @@ class Chain:
         types = zip(self.state.size, self.priors.alpha, self.priors.states, strict=True)
         prior = sum(log_partition(sizes, np.array([alpha]), k)[0] for sizes, alpha, k in types)
         return float(prior + self.evidence(self.priors).sum())
+
+    def draws(self, count: int) -> list[Sample]:
+        """Some further states, under the priors as they stand."""
+        samples = []
+        for _ in range(count):
+            self.sweep()
+            self.split_merge()
+            samples.append(self.sample())
+        return samples
 
     def sample(self) -> Sample:
         """The present clusters, and each entity's chances of being in each."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgcluster.engine.tree import Indices
+from kgcluster.engine.tree import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,20 @@ class Attribute:
     """For flags, the entities whose row counts; all of them if None."""
     above: sparse.csr_array | None = None
     """For flags, [f, g] says that g is a strict ancestor of f. `bits` includes the ancestors."""
+
+    @property
+    def trials(self) -> Indices:
+        """Per entity, its number of draws; for flags, 1 if they are known."""
+        if not self.flags:
+            return np.diff(self.bits.indptr).astype(np.int64)
+        return (np.ones(self.bits.shape[0]) if self.known is None else self.known).astype(np.int64)
+
+    @property
+    def base_rates(self) -> Floats:
+        """Per column, its smoothed frequency among the known."""
+        held = np.bincount(self.bits.indices, minlength=self.bits.shape[1]) + 0.5
+        rates: Floats = held / (self.trials.sum() + 1 if self.flags else held.sum())
+        return rates
 
     def hiding(self, rows: Indices) -> Attribute:
         """The attribute with nothing known about these entities."""
@@ -62,6 +76,15 @@ class Relation:
     values: Indices | None = None
     levels: int = 2
     hidden: Indices = field(default_factory=_no_pairs)
+    partial: bool = False
+    """Without values: the links are only some of those that exist, so no absence is evidence."""
+
+    @property
+    def pairs_by_value(self) -> list[Indices]:
+        """The pairs with each value; without values, one list of all the links."""
+        if self.values is None:
+            return [self.pairs]
+        return [self.pairs[self.values == value] for value in range(self.levels)]
 
     def pairs_between(self, sources: Indices, targets: Indices) -> Indices:
         """The ordered pairs of distinct entities between clusters of the given sizes."""
@@ -81,6 +104,28 @@ class Domain:
         """Where each type begins when all entities are numbered in one sequence; then the end."""
         return np.cumsum([0, *self.sizes])
 
+    def links(self, relation: Relation, pairs: Indices) -> sparse.csr_array:
+        """Some pairs of a relation as a source-by-target matrix, mirrored if it is symmetric."""
+        shape = self.sizes[relation.source], self.sizes[relation.target]
+        matrix = sparse.csr_array((np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=shape)
+        return sparse.csr_array(matrix + matrix.T) if relation.symmetric else matrix
+
+    def partners(self, relation: Relation, pairs: Indices) -> list[tuple[int, sparse.csr_array]]:
+        """The same pairs as seen from each end: its entity type, and its entities by partners."""
+        links = self.links(relation, pairs)
+        ends = [(relation.source, links), (relation.target, sparse.csr_array(links.T))]
+        return ends[:1] if relation.symmetric else ends
+
+    def with_partners_as_draws(self) -> Domain:
+        """Adds what a partial relation does say: each link draws a partner, however many there are."""
+        drawn = (
+            Attribute(entity_type, partners, flags=False)
+            for relation in self.relations
+            if relation.partial
+            for entity_type, partners in self.partners(relation, relation.pairs)
+        )
+        return replace(self, attributes=(*self.attributes, *drawn))
+
     def cells(self, relation: Relation) -> int:
         """The number of pairs about which a relation says something."""
         if relation.values is not None:
@@ -88,12 +133,3 @@ class Domain:
         sizes = np.array(self.sizes)[:, None]
         possible = relation.pairs_between(sizes[relation.source], sizes[relation.target])
         return int(possible[0, 0]) // (1 + relation.symmetric) - len(relation.hidden)
-
-
-def link_matrix(
-    relation: Relation, pairs: Indices, shape: tuple[int, int], weights: NDArray[np.floating] | None = None
-) -> sparse.csr_array:
-    """Some pairs of a relation as a source-by-target matrix, mirrored if it is symmetric."""
-    data = np.ones(len(pairs)) if weights is None else weights
-    matrix = sparse.csr_array((data, (pairs[:, 0], pairs[:, 1])), shape=shape)
-    return sparse.csr_array(matrix + matrix.T) if relation.symmetric else matrix

@@ -2,8 +2,9 @@
 
 import math
 
+from kgcluster.engine.ihrm.compiled import inline, inner, kernel
 from kgcluster.engine.ihrm.layout import LINK, Layout
-from kgcluster.engine.ihrm.state import Priors, State, block_pairs, inner, kernel
+from kgcluster.engine.ihrm.state import Priors, State, block_pairs
 from kgcluster.engine.tree import Floats
 
 
@@ -25,12 +26,19 @@ def log_rising(x: float, n: int) -> float:
     return (x - 0.5) * math.log1p(n / x) + n * (math.log(y) - 1) + tail
 
 
-@inner
+@inline
 def log_none(yes: float, no: float, n: int) -> float:
     """log p(n noes in a row) under Beta(yes, no)."""
-    middle = no + (yes - 1) / 2
-    if n * (yes + 1) * (yes + 1) * (yes + 1) < 1e-6 * no * no * no:
-        return -yes * math.log1p(n / middle)  # the midpoint rule, here good to 1e-7
+    if 8 * n < no and n * (yes + 1) * (yes + 1) * (yes + 1) < 1e-5 * no * no * no:
+        # The usual case of a sparse block: the midpoint rule, and a series for its logarithm.
+        # The error is below 1e-6.
+        u = n / (2 * no + yes - 1 + n)
+        return -2 * yes * u * (1 + u * u * (1 / 3 + u * u * (1 / 5 + u * u * (1 / 7))))
+    return _log_none_exactly(yes, no, n)
+
+
+@inner
+def _log_none_exactly(yes: float, no: float, n: int) -> float:
     if n <= 16:
         above = below = 1.0
         for step in range(n):
@@ -78,7 +86,9 @@ def _log_gate(layout: Layout, priors: Priors, state: State, gate: int, k: int) -
 
 
 @inner
-def _log_block(layout: Layout, priors: Priors, state: State, side: int, other: int, k: int) -> float:
+def _log_block(
+    layout: Layout, priors: Priors, state: State, side: int, other: int, k: int
+) -> float:
     record = layout.sides[side]
     channel, strength = record["channel"], priors.strength[record["block"]]
     listed = state.cells[channel + record["levels"], other, k]
@@ -94,7 +104,14 @@ def _log_block(layout: Layout, priors: Priors, state: State, side: int, other: i
 
 @inner
 def cluster_evidence(
-    layout: Layout, priors: Priors, state: State, own: int, k: int, first: int, end: int, out: Floats
+    layout: Layout,
+    priors: Priors,
+    state: State,
+    own: int,
+    k: int,
+    first: int,
+    end: int,
+    out: Floats,
 ) -> None:
     """Add to `out`, per block, the log evidence of all that touches cluster k of type `own`.
 

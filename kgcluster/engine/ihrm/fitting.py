@@ -1,7 +1,8 @@
-"""Run several chains side by side."""
+"""The schedule of a chain, and several chains side by side."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -16,27 +17,97 @@ from kgcluster.engine.ihrm.moves import BEST
 from kgcluster.engine.ihrm.options import MAX_CLUSTERS, IHRMOptions
 from kgcluster.engine.ihrm.sample import Sample
 from kgcluster.engine.ihrm.start import describe, overcluster
-from kgcluster.engine.tree import Indices
 from kgcluster.errors import InputError
 
 _Result = TypeVar("_Result")
-States = tuple[int, ...] | None
-"""For HRM, the number of states of each entity type. None is IHRM."""
+Seed = tuple[int, ...]
 
+_CHAINS = 4
 _CENTRES = 128
-_DRAWS = 3
+_ROUND = 3
+"""Sweeps between one fit of the priors, with greedy merges, and the next."""
 
 
-def fit(domain: Domain, options: IHRMOptions, states: States, seed: int) -> list[Sample]:
-    """The peak that each chain ends on, most probable first."""
-    layout = lay_out(domain, options)
-    jobs = [(domain, layout, options, states, (seed, chain)) for chain in range(options.chains)]
-    peaks = sorted(in_parallel("Sampling", _peak, jobs), key=lambda peak: -peak.log_joint)
-    return peaks
+@dataclass(frozen=True)
+class Sampler:
+    """A domain, and how to fit it."""
+
+    domain: Domain
+    options: IHRMOptions
+    states: tuple[int, ...] | None = None
+    """For HRM, the number of states of each entity type. None is IHRM."""
+
+    def __post_init__(self) -> None:
+        for states in self.states or ():
+            if not 1 <= states <= MAX_CLUSTERS:
+                raise InputError(
+                    f"The number of clusters must be from 1 to {MAX_CLUSTERS}, not {states}."
+                )
+
+    @cached_property
+    def _prepared(self) -> tuple[Domain, Layout]:
+        domain = self.domain.with_partners_as_draws()
+        return domain, lay_out(domain, self.options)
+
+    def fit(self, seed: int) -> list[Sample]:
+        """The peak that each chain ends on, most probable first."""
+        chains = range(self.options.chains or _CHAINS)
+        peaks = in_parallel("Sampling", self._peak, [((seed, chain),) for chain in chains])
+        return sorted(peaks, key=lambda peak: -peak.log_joint)
+
+    def undivided(self) -> Sample:
+        """The model of no structure: one cluster of each type."""
+        clusters = np.zeros(sum(self.domain.sizes), np.int64)
+        chain = Chain(*self._prepared, self.options, clusters, np.random.default_rng(0))
+        if self.states:
+            chain.limit_states(self.states)
+        for _ in range(2 * _ROUND):
+            chain.refit_priors()
+        return chain.sample()
+
+    def burnt_in(self, seed: Seed) -> Chain:
+        """A chain that has run for `options.sweeps`, with its priors fitted along the way."""
+        rng, sweeps = np.random.default_rng(np.array(seed).astype(np.uint64)), self.options.sweeps
+        chain = Chain(*self._prepared, self.options, self._first_clusters(rng), rng)
+        for _ in range(_ROUND):  # merging under unfitted priors would ruin the start
+            chain.refit_priors()
+        for done in range(1, sweeps + 1):
+            chain.sweep()
+            if done % _ROUND == 0:
+                chain.refit_priors()
+                chain.merge_greedily()
+                chain.tidy()
+            if self.states and done == (sweeps + 1) // 2:
+                chain.limit_states(self.states)
+            if 3 * done > sweeps:
+                chain.split_merge()
+        return chain
+
+    def _first_clusters(self, rng: np.random.Generator) -> np.ndarray:
+        clusters = []
+        with threadpool_limits(1):  # so that rounding never depends on the number of cores
+            for own, size in enumerate(self.domain.sizes):
+                wanted = 2 * self.states[own] if self.states else 1
+                centres = min(max(min(_CENTRES, size // 2), wanted), MAX_CLUSTERS)
+                clusters.append(overcluster(describe(self._prepared[0], own), centres, rng))
+        return np.concatenate(clusters)
+
+    def _peak(self, seed: Seed) -> Sample:
+        """Run a chain, then climb: a single draw has strays that a report should not show."""
+        chain = self.burnt_in(seed)
+        for _ in range(10):
+            chain.sweep(BEST)
+            if not chain.merge_greedily():
+                break
+        chain.sweep(BEST)
+        return chain.sample()
+
+    def on(self, domain: Domain) -> "Sampler":
+        return replace(self, domain=domain)
 
 
 def in_parallel(
-    description: str, work: Callable[..., _Result], jobs: list[tuple[object, ...]]
+    description: str, work: Callable[..., _Result], jobs: Sequence[tuple[object, ...]]
 ) -> list[_Result]:
     """Run the jobs on threads, or on the joblib backend that the caller has configured."""
     results = []
@@ -46,60 +117,3 @@ def in_parallel(
             results.append(result)
             advance(1)
     return results
-
-
-def burnt_in(
-    domain: Domain, layout: Layout, options: IHRMOptions, states: States, seed: tuple[int, ...]
-) -> Chain:
-    """A chain that has run for `options.sweeps`, with its priors fitted along the way."""
-    rng = np.random.default_rng(seed)
-    chain = Chain(domain, layout, options, _first_clusters(domain, states, rng), rng)
-    for _ in range(3):  # merging under unfitted priors would ruin the start
-        chain.refit_priors()
-    for done in range(1, options.sweeps + 1):
-        chain.sweep()
-        if done % 3 == 0:
-            chain.refit_priors()
-            if done >= GREEDY_FROM:
-                chain.merge_greedily()
-            chain.tidy()
-        if states and done == (options.sweeps + 1) // 2:
-            chain.limit_states(states)
-        if 3 * done > options.sweeps:
-            chain.split_merge()
-    return chain
-
-GREEDY_FROM = 6
-
-def _first_clusters(domain: Domain, states: States, rng: np.random.Generator) -> Indices:
-    clusters = []
-    with threadpool_limits(1):  # so that rounding never depends on the number of cores
-        for own, size in enumerate(domain.sizes):
-            wanted = states[own] if states else 0
-            centres = min(max(min(_CENTRES, size // 2), 2 * wanted, 1), MAX_CLUSTERS)
-            clusters.append(overcluster(describe(domain, own), centres, rng))
-    return np.concatenate(clusters)
-
-
-def draws(chain: Chain) -> list[Sample]:
-    """A few states of a chain that is burnt in, under fixed priors."""
-    samples = []
-    for _ in range(_DRAWS):
-        chain.sweep()
-        chain.split_merge()
-        chain.sweep()
-        samples.append(chain.sample())
-    return samples
-
-
-def _peak(
-    domain: Domain, layout: Layout, options: IHRMOptions, states: States, seed: tuple[int, ...]
-) -> Sample:
-    """Run a chain, then climb to the nearest peak: a draw has stray entities that a report should not."""
-    chain = burnt_in(domain, layout, options, states, seed)
-    for _ in range(10):
-        chain.sweep(BEST)
-        if not chain.merge_greedily():
-            break
-    chain.sweep(BEST)
-    return chain.sample()

@@ -5,15 +5,18 @@ behind it apply: its value is known or, for a conditioned concept, it has all th
 relation is seen from each end as a *side*, and each value of a side has a *channel* of counts.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgcluster.engine.ihrm.domain import Attribute, Domain, Relation
+from kgcluster.engine.ihrm.compiled import Bundle
+from kgcluster.engine.ihrm.domain import Domain, Relation
+from kgcluster.engine.ihrm.gates import gated
 from kgcluster.engine.ihrm.options import IHRMOptions
-from kgcluster.engine.tree import Floats, Indices
+from kgcluster.engine.tree import Indices
 
 Records = NDArray[Any]
 LINK, HIDDEN = 0, 1
@@ -32,7 +35,8 @@ SIDE = _record("type other_type twin block closed channel levels")
 CELL = _record("other side value")
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True)
+class Layout(Bundle):
     """Entities of all types share one numbering. A block is an attribute or, after them, a relation.
 
     Rare features of one gate and base rate form a *pool*. Each cluster keeps a histogram of their
@@ -56,57 +60,6 @@ class Layout(NamedTuple):
     pools: Records
     sides: Records
     """A side's channels are one per value, then their total. A symmetric side is its own twin."""
-
-
-class Gated(NamedTuple):
-    """An attribute under one reading of the ontology."""
-
-    bits: sparse.csr_array
-    gate: Indices
-    """Per column."""
-    passed: sparse.csr_array
-    """Entities by gates: for flags 1 if it passes, otherwise its number of draws."""
-    rate: Floats
-    """Per column, the mean of its prior."""
-
-
-def gated(attribute: Attribute, options: IHRMOptions) -> Gated:
-    """Which entities each column applies to, and the prior that follows from that."""
-    bits = attribute.most_specific() if options.ontology == "specific" else attribute.bits
-    gate, passed = gates_of(attribute, options.ontology == "conditioned")
-    held = np.bincount(bits.indices, minlength=bits.shape[1])
-    if options.prior == "neutral":
-        rate = np.full(len(held), 1 / 2 if attribute.flags else 1 / len(held))
-    else:
-        trials = passed.sum(axis=0)[gate]
-        # Rounded odds let features share a pool, and are as good a centre for a prior.
-        odds = np.exp(np.round(4 * np.log((held + 0.5) / (trials - held + 0.5))) / 4)
-        rate = odds / (1 + odds)
-        rate = rate if attribute.flags else rate / rate.sum()
-    return Gated(bits, gate, passed, rate)
-
-
-def gates_of(attribute: Attribute, conditioned: bool) -> tuple[Indices, sparse.csr_array]:
-    """The gate of each column, and how often each entity passes each gate."""
-    entities, columns = attribute.bits.shape
-    if not attribute.flags:
-        return np.zeros(columns, np.int64), sparse.csr_array(np.diff(attribute.bits.indptr)[:, None])
-    known = np.ones(entities, np.bool_) if attribute.known is None else attribute.known
-    unconditional = sparse.csr_array(known[:, None].astype(np.int64))
-    if not conditioned or attribute.above is None:
-        return np.zeros(columns, np.int64), unconditional
-    # To have all the parents is to have all the ancestors: one gate for each distinct set of them.
-    above = attribute.above.sorted_indices()
-    numbers = {b"": 0}
-    ancestors = np.split(above.indices, above.indptr[1:-1])
-    gate = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in ancestors])
-    required = above[np.unique(gate, return_index=True)[1][-(len(numbers) - 1) :]].astype(np.int64)
-    if len(numbers) == 1:
-        return gate, unconditional
-    met = sparse.csr_array(attribute.bits.astype(np.int64) @ required.T)
-    met.data = (met.data == np.diff(required.indptr)[met.indices]).astype(np.int64)
-    met.eliminate_zeros()
-    return gate, sparse.hstack([unconditional, met], format="csr")
 
 
 def lay_out(domain: Domain, options: IHRMOptions) -> Layout:
@@ -172,7 +125,11 @@ def _pool(features: Records, gates: Records, held: Indices) -> tuple[Indices, Re
     slot = np.where(pooled, np.cumsum(depth * pooled) - depth, -1)
     features["slot"] = slot[kind]
     pools = np.zeros(pooled.sum(), POOL)
-    pools["features"], pools["slot"], pools["rate"] = members[pooled], slot[pooled], kinds[pooled, 1]
+    pools["features"], pools["slot"], pools["rate"] = (
+        members[pooled],
+        slot[pooled],
+        kinds[pooled, 1],
+    )
 
     rank = 2 * features["gate"] + pooled[kind]
     order = np.argsort(rank, kind="stable")
@@ -191,7 +148,8 @@ def _sides(domain: Domain) -> Records:
         ends = [(relation.source, relation.target), (relation.target, relation.source)]
         twins = [len(sides)] if relation.symmetric else [len(sides) + 1, len(sides)]
         for (own, other), twin in zip(ends, twins, strict=False):
-            sides.append((own, other, twin, block, relation.values is None, channel, relation.levels))
+            closed = relation.values is None and not relation.partial
+            sides.append((own, other, twin, block, closed, channel, relation.levels))
             channel += relation.levels + 1
     return np.array(sides, SIDE)
 
@@ -213,6 +171,8 @@ def _cells(domain: Domain, sides: Records) -> tuple[Indices, Records]:
 
 
 def _listed(relation: Relation) -> tuple[Indices, Indices]:
+    if relation.partial:  # its links count as draws instead
+        return relation.pairs[:0], np.zeros(0, np.int64)
     if relation.values is not None:
         return relation.pairs, relation.values
     values = np.repeat([LINK, HIDDEN], [len(relation.pairs), len(relation.hidden)])

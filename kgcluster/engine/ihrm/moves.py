@@ -9,10 +9,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from kgcluster.engine.ihrm.compiled import inner, kernel
 from kgcluster.engine.ihrm.evidence import cluster_evidence, log_rising
 from kgcluster.engine.ihrm.layout import Layout
 from kgcluster.engine.ihrm.scoring import score
-from kgcluster.engine.ihrm.state import NOWHERE, Priors, State, inner, kernel, move
+from kgcluster.engine.ihrm.state import NOWHERE, Priors, State, move
 from kgcluster.engine.tree import Floats, Indices
 
 DRAW, BEST, STAY = range(3)
@@ -110,12 +111,14 @@ def _gather(layout: Layout, state: State, own: int, k: int, members: Indices, fo
 
 
 @inner
-def _log_joint(layout: Layout, priors: Priors, state: State, own: int, a: int, b: int, blocks: Floats) -> float:
+def _log_joint(
+    layout: Layout, priors: Priors, state: State, own: int, a: int, b: int, blocks: Floats
+) -> float:
     """The factors of p(clusters, data) that depend on how a and b share their members."""
     for block in range(len(blocks)):
         blocks[block] = 0.0
-    cluster_evidence(layout, priors, state, own, a, 0, 0, blocks)
-    cluster_evidence(layout, priors, state, own, b, a, a + 1, blocks)
+    for second in range(2):
+        cluster_evidence(layout, priors, state, own, b if second else a, a, a + second, blocks)
     total, delta = 0.0, priors.alpha[own] / priors.states[own]
     for block in range(len(blocks)):
         total += blocks[block]
@@ -186,7 +189,9 @@ def split_merge(
             threshold -= gain
 
         _gather(layout, state, own, b, members, _gather(layout, state, own, a, members, 0))
-        log_chance = _allocate(layout, priors, state, i, j, a, b, members[:together], homes, splitting, rng)
+        log_chance = _allocate(
+            layout, priors, state, i, j, a, b, members[:together], homes, splitting, rng
+        )
         if splitting:
             log_chance -= math.log((together - 1) / (entities - state.size[own, a]))
             merge(layout, priors, state, own, a, b, -threshold - log_chance, members, blocks)
@@ -239,8 +244,8 @@ def _allocate(
         if entity == i or entity == j:  # noqa: SIM109  (a tuple is slow to compile)
             continue
         state.ratio[a], state.ratio[b] = state.size[own, a] + delta, state.size[own, b] + delta
-        score(layout, priors, state, entity, a, a + 1)
-        score(layout, priors, state, entity, b, b + 1)
+        for k in (a, b):
+            score(layout, priors, state, entity, k, k + 1)
         for_b = state.score[b] - state.score[a]
         log_a = -max(for_b, 0.0) - math.log1p(math.exp(-abs(for_b)))
         to_a = rng.random() < math.exp(log_a) if drawing else homes[entity] == a

@@ -1,6 +1,7 @@
 """The settings of a fit."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -19,9 +20,9 @@ _PRIOR_RANGE = (1e-6, 1e9)
 class IHRMOptions:
     """How HRM and IHRM are fitted. A prior that is None is estimated from the data."""
 
-    chains: int = 4
-    """Independent runs of the sampler. The best is reported; predictions average them."""
-    sweeps: int = 30
+    chains: int | None = None
+    """Independent runs of the sampler: by default 4 to cluster, and 8 to predict."""
+    sweeps: int = 24
     """Passes over the entities before a chain is sampled."""
     alpha: float | None = None
     """The concentration α: the larger, the more clusters."""
@@ -33,12 +34,15 @@ class IHRMOptions:
     """The same for a relation, in pairs."""
     ontology: Ontology = "enhanced"
     """Use the most specific terms only, add their ancestors, or condition each on its parents."""
-    absent: Absent = "no"
-    """What it means that two entities have no link."""
+    absent: Absent | None = None
+    """What it means that two entities have no link: by default "no", but "unknown" for ratings."""
+
+    symmetric: Sequence[str] = ()
+    """Relations whose links have no direction, though each is stored one way."""
 
     def __post_init__(self) -> None:
         for name in ("chains", "sweeps"):
-            if getattr(self, name) < 1:
+            if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, not {getattr(self, name)}.")
         low, high = _PRIOR_RANGE
         for name in ("alpha", "strength", "link_strength"):
@@ -46,6 +50,6 @@ class IHRMOptions:
             if value is not None and not (math.isfinite(value) and low <= value <= high):
                 raise InputError(f"{name} must lie between {low:g} and {high:g}, not {value}.")
         for name, kind in (("prior", Prior), ("ontology", Ontology), ("absent", Absent)):
-            if getattr(self, name) not in get_args(kind):
+            if getattr(self, name) not in (None, *get_args(kind)):
                 choices = ", ".join(get_args(kind))
                 raise InputError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")

@@ -1,6 +1,7 @@
 """The priors of a chain, and their empirical Bayes estimates."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, gammaln, logit
@@ -25,12 +26,16 @@ def first_priors(domain: Domain, options: IHRMOptions) -> Priors:
     strength = [options.strength or (1.0 if neutral else 4.0)] * len(domain.attributes)
     means = [np.zeros(0)]
     for relation in domain.relations:
-        mean = np.full(relation.levels, 1 / relation.levels) if neutral else _rates(domain, relation)
+        mean = (
+            np.full(relation.levels, 1 / relation.levels) if neutral else _rates(domain, relation)
+        )
         strength.append(options.link_strength or (1.0 if neutral else 0.5 / mean.min()))
         means += [np.append(mean, 1.0)] * (2 - relation.symmetric)
     types = len(domain.sizes)
     alpha = np.full(types, options.alpha or 1.0, np.float64)
-    return Priors(np.array(strength, np.float64), np.concatenate(means), alpha, np.full(types, np.inf))
+    return Priors(
+        np.array(strength, np.float64), np.concatenate(means), alpha, np.full(types, np.inf)
+    )
 
 
 def _rates(domain: Domain, relation: Relation) -> Floats:
@@ -49,7 +54,9 @@ class PriorFitter:
         self.first = first_priors(domain, options)
         self._fits_alpha = options.alpha is None
         is_relation = np.arange(len(self.first.strength)) >= len(domain.attributes)
-        given = np.where(is_relation, options.link_strength is not None, options.strength is not None)
+        given = np.where(
+            is_relation, options.link_strength is not None, options.strength is not None
+        )
         self._open_strength = ~given & (options.prior == "fitted")
         closed = layout.sides[(layout.sides["closed"] == 1) & (options.prior == "fitted")]
         self._link_blocks, self._link_channels = closed["block"], closed["channel"] + LINK
@@ -60,7 +67,7 @@ class PriorFitter:
             start = priors
 
             def with_strength(step: Floats) -> Priors:
-                return start._replace(strength=start.strength * np.exp(step * self._open_strength))
+                return replace(start, strength=start.strength * np.exp(step * self._open_strength))
 
             drift = np.log(priors.strength / self.first.strength)
             priors = with_strength(_climb(lambda step: evidence(with_strength(step)), drift))
@@ -68,7 +75,7 @@ class PriorFitter:
             priors = self._improved_link_rates(priors, evidence)
         if self._fits_alpha:
             alpha = [_best_alpha(*of_type) for of_type in zip(sizes, priors.states, strict=True)]
-            priors = priors._replace(alpha=np.array(alpha))
+            priors = replace(priors, alpha=np.array(alpha))
         return priors
 
     def _improved_link_rates(self, priors: Priors, evidence: Evidence) -> Priors:
@@ -77,7 +84,7 @@ class PriorFitter:
         def with_rate(step: Floats) -> Priors:
             mean = priors.mean.copy()
             mean[self._link_channels] = expit(odds + step[self._link_blocks])
-            return priors._replace(mean=mean)
+            return replace(priors, mean=mean)
 
         drift = np.zeros(len(priors.strength))
         drift[self._link_blocks] = odds - logit(self.first.mean[self._link_channels])
@@ -102,8 +109,10 @@ def _best_alpha(sizes: Indices, states: float) -> float:
 
 def log_partition(sizes: Indices, alphas: Floats, states: float) -> Floats:
     """Per α, the log prior of a partition with these cluster sizes."""
-    sizes, alpha = sizes[sizes > 0], alphas[:, None]
+    sizes, alpha = sizes[sizes > 0].astype(np.int64), alphas[:, None]
     delta = alpha / states
-    clusters = np.log(alpha - delta * np.arange(len(sizes))) + gammaln(sizes + delta) - gammaln(1 + delta)
+    clusters = (
+        np.log(alpha - delta * np.arange(len(sizes))) + gammaln(sizes + delta) - gammaln(1 + delta)
+    )
     total: Floats = clusters.sum(axis=1) + gammaln(alphas) - gammaln(alphas + sizes.sum())
     return total

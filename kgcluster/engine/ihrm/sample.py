@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from kgcluster.engine.ihrm.domain import Domain, link_matrix
+from kgcluster.engine.ihrm.domain import Domain
 from kgcluster.engine.tree import Floats, Indices
 
 
@@ -29,6 +29,11 @@ class Sample:
         rows = np.arange(len(clusters) + 1)
         return sparse.csr_array((np.ones(len(clusters)), clusters, rows))
 
+    def chance_at_home(self, entity_type: int) -> Floats:
+        """Per entity, the chance of its own cluster."""
+        at_home: Floats = self.chances[entity_type].multiply(self.members(entity_type)).sum(axis=1)
+        return at_home.clip(max=1)
+
     def block_counts(self, domain: Domain, number: int) -> Floats:
         """[value, source cluster, target cluster]: the pairs of a relation with each value.
 
@@ -36,25 +41,23 @@ class Sample:
         """
         relation = domain.relations[number]
         sources, targets = self.members(relation.source), self.members(relation.target)
-        shape = sources.shape[0], targets.shape[0]
 
         def per_block(pairs: Indices) -> Floats:
-            counts: Floats = (sources.T @ link_matrix(relation, pairs, shape) @ targets).toarray()
+            counts: Floats = (sources.T @ domain.links(relation, pairs) @ targets).toarray()
             return counts
 
         if relation.values is None:
             links = per_block(relation.pairs)
-            pairs = relation.pairs_between(sources.sum(axis=0), targets.sum(axis=0))
-            counts = np.stack([links, pairs - links - per_block(relation.hidden)])
+            possible = relation.pairs_between(sources.sum(axis=0), targets.sum(axis=0))
+            counts = np.stack([links, possible - links - per_block(relation.hidden)])
         else:
-            levels = range(relation.levels)
-            counts = np.stack([per_block(relation.pairs[relation.values == v]) for v in levels])
+            counts = np.stack([per_block(pairs) for pairs in relation.pairs_by_value])
         # Within a cluster, a symmetric pair has been counted from both ends.
         return counts / (1 + np.eye(counts.shape[1])) if relation.symmetric else counts
 
     def block_rates(self, domain: Domain, number: int) -> Floats:
         """The posterior mean chance of each value in each block, laid out as `block_counts`."""
-        prior = self.strength[len(domain.attributes) + number] * self.means[number]
+        prior = self.strength[number - len(domain.relations)] * self.means[number]
         counts = self.block_counts(domain, number) + prior[:, None, None]
         rates: Floats = counts / counts.sum(axis=0)
         return rates

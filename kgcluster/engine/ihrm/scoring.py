@@ -6,12 +6,21 @@ cell then corrects it by a plain ratio, so the cost is linear in the clusters an
 
 import math
 
+import numpy as np
+
+from kgcluster.engine.ihrm.compiled import inline, inner
 from kgcluster.engine.ihrm.evidence import log_none
 from kgcluster.engine.ihrm.layout import LINK, Layout
-from kgcluster.engine.ihrm.state import NOWHERE, STALE, Priors, State, block_pairs, inner
+from kgcluster.engine.ihrm.state import NOWHERE, STALE, Priors, State, block_pairs
 
 _FACTORS = 8
 """This many ratios, on top of a product between 1e-100 and 1e100, cannot overflow."""
+
+
+@inline
+def _unsigned_range(first: int, end: int) -> range:
+    """Indices that cannot be negative need no check, which lets a loop be vectorised."""
+    return range(np.uint64(first), np.uint64(end))
 
 
 @inner
@@ -20,15 +29,14 @@ def score(layout: Layout, priors: Priors, state: State, entity: int, first: int,
 
     The caller puts the clusters' prior weights in `state.ratio`.
     """
-    first = max(first, 0)  # lets the compiler drop its checks for negative indices, and vectorise
     own = layout.type_of[entity]
     _refresh_unlinked(layout, priors, state, own)
-    for k in range(first, end):
+    for k in _unsigned_range(first, end):
         state.score[k] = state.unlinked_sum[own, k]
 
     for at in range(layout.passed_start[entity], layout.passed_start[entity + 1]):
         gate = layout.passed[at]
-        for k in range(first, end):
+        for k in _unsigned_range(first, end):
             if state.lacking[gate, k] == STALE:
                 state.lacking[gate, k] = _log_lacking(layout, priors, state, gate, k)
             state.score[k] += state.lacking[gate, k]
@@ -41,9 +49,9 @@ def score(layout: Layout, priors: Priors, state: State, entity: int, first: int,
         strength = priors.strength[layout.gates[gate]["block"]]
         yes = strength * layout.features[bit]["rate"]
         # A flag turns a no into a yes; a draw is one more from the gate's urn.
-        flags = layout.gates[gate]["flags"]
+        flags = float(layout.gates[gate]["flags"])
         rest = strength - yes if flags else strength + drawn
-        for k in range(first, end):
+        for k in _unsigned_range(first, end):
             held = state.held[bit, k]
             state.ratio[k] *= (held + yes) / (state.trials[gate, k] - flags * held + rest)
         if at % _FACTORS == 0:
@@ -51,7 +59,7 @@ def score(layout: Layout, priors: Priors, state: State, entity: int, first: int,
 
     _rescale(state, first, end)
     _score_cells(layout, priors, state, entity, first, end)
-    for k in range(first, end):
+    for k in _unsigned_range(first, end):
         state.score[k] += math.log(state.ratio[k])
 
 
@@ -60,7 +68,6 @@ def _score_cells(
     layout: Layout, priors: Priors, state: State, entity: int, first: int, end: int
 ) -> None:
     """Take the listed cells one at a time; `state.seen` counts those taken, per other cluster."""
-    first = max(first, 0)
     own = layout.type_of[entity]
     for at in range(layout.cell_start[entity], layout.cell_start[entity + 1]):
         cell = layout.cells[at]
@@ -74,10 +81,10 @@ def _score_cells(
         strength = priors.strength[side["block"]]
         yes = strength * priors.mean[side["channel"] + LINK if side["closed"] else value]
         closed, hidden = side["closed"] != 0, side["closed"] != 0 and cell["value"] != LINK
-        alike, listed = state.seen[value, other], state.seen[total, other]
+        alike, listed = float(state.seen[value, other]), float(state.seen[total, other])
         partners = state.size[side["other_type"], other]
         before = state.ratio[other]
-        for k in range(first, end):
+        for k in _unsigned_range(first, end):
             state.ratio[k] *= _cell_ratio(
                 closed,
                 hidden,
@@ -112,20 +119,24 @@ def _score_cells(
         state.seen[side["channel"] + side["levels"], other] = 0
 
 
-@inner
+@inline
 def _cell_ratio(
-    closed: bool, hidden: bool, yes: float, strength: float, alike: int, listed: int, pairs: float
+    closed: bool,
+    hidden: bool,
+    yes: float,
+    strength: float,
+    alike: float,
+    listed: float,
+    pairs: float,
 ) -> float:
     """What one more listed cell does to its block's evidence, given the counts before it."""
-    if not closed:
-        return (alike + yes) / (listed + strength)
-    replaced_zero = (pairs - listed - 1) + (strength - yes)
-    return ((pairs - alike - 1) + strength if hidden else alike + yes) / replaced_zero
+    gained = (pairs - alike - 1) + strength if hidden else alike + yes
+    return gained / ((pairs - listed - 1) + (strength - yes) if closed else listed + strength)
 
 
 @inner
 def _rescale(state: State, first: int, end: int) -> None:
-    for k in range(max(first, 0), end):
+    for k in _unsigned_range(first, end):
         if not 1e-100 < state.ratio[k] < 1e100:
             state.score[k] += math.log(state.ratio[k])
             state.ratio[k] = 1.0
@@ -178,7 +189,7 @@ def _refresh_unlinked(layout: Layout, priors: Priors, state: State, own: int) ->
                         _refresh_block(layout, priors, state, side, changed, k)
 
 
-@inner
+@inline
 def _refresh_block(
     layout: Layout, priors: Priors, state: State, side: int, other: int, k: int
 ) -> None:

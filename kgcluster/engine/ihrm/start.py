@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgcluster.engine.ihrm.domain import Domain, link_matrix
+from kgcluster.engine.ihrm.domain import Domain
 from kgcluster.engine.tree import Indices
 
 Points = NDArray[np.float32]
@@ -23,14 +23,10 @@ def describe(domain: Domain, entity_type: int) -> sparse.csr_array:
     parts = [sparse.csr_array((size, 1))]
     parts += [each.bits for each in domain.attributes if each.entity_type == entity_type]
     for relation in domain.relations:
-        shape = domain.sizes[relation.source], domain.sizes[relation.target]
-        values = np.zeros(len(relation.pairs)) if relation.values is None else relation.values
-        for value in np.unique(values):
-            links = link_matrix(relation, relation.pairs[values == value], shape)
-            if relation.source == entity_type:
-                parts.append(links)
-            if relation.target == entity_type and not relation.symmetric:
-                parts.append(sparse.csr_array(links.T))
+        for pairs in () if relation.partial else relation.pairs_by_value:
+            parts += [
+                links for end, links in domain.partners(relation, pairs) if end == entity_type
+            ]
     return sparse.hstack(parts, format="csr", dtype=np.float32)
 
 
@@ -41,7 +37,9 @@ def overcluster(rows: sparse.csr_array, centres: int, rng: np.random.Generator) 
     means = _spread_seeds(sample, centres, rng)
     for _ in range(6):
         nearest = _nearest(sample, means)
-        members = sparse.csr_array((np.ones(len(sample), np.float32), (nearest, range(len(sample)))))
+        members = sparse.csr_array(
+            (np.ones(len(sample), np.float32), (nearest, range(len(sample))))
+        )
         means = _unit(members @ sample)
     return _nearest(points, means)
 

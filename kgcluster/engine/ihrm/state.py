@@ -1,18 +1,15 @@
 """The counts that a chain keeps, and the one operation that changes them."""
 
-from collections.abc import Callable
-from typing import NamedTuple, ParamSpec, TypeVar, cast
+from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from kgcluster.engine.ihrm.compiled import Bundle, inline, inner, kernel
 from kgcluster.engine.ihrm.layout import Layout
 from kgcluster.engine.tree import Floats, Indices
 
 Counts = NDArray[np.int32]
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
 
 NOWHERE = -1
 """The cluster of an entity that is lifted out. Its cells are in no count."""
@@ -20,19 +17,8 @@ STALE = 1.0
 """Marks a cached log probability, which is never positive, as out of date."""
 
 
-def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Compile a function that allocates nothing, so that its many arrays need no reference counts."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Callable[_Parameters, _Result], numba.njit(_nrt=False, **options)(function))
-
-
-def inner(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Like `kernel`, for what only kernels call. Having no entry for Python, it compiles sooner."""
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return cast(Callable[_Parameters, _Result], numba.njit(_nrt=False, **options)(function))
-
-
-class Priors(NamedTuple):
+@dataclass(frozen=True)
+class Priors(Bundle):
     """A value's pseudo-count is its block's strength times its mean."""
 
     strength: Floats
@@ -45,14 +31,15 @@ class Priors(NamedTuple):
     """Per entity type: K for HRM, infinity for IHRM."""
 
 
-class State(NamedTuple):
+@dataclass(frozen=True)
+class State(Bundle):
     """Counts of the entities that are in a cluster. Each type numbers its clusters from 0.
 
     The cluster whose row is scored comes last in each table, so that the inner loops are contiguous.
     """
 
     cluster: NDArray[np.int16]
-    size: Indices
+    size: Counts
     """[type, k]"""
     span: Indices
     """Per type, a bound on the clusters in use. Some below it may be empty."""
@@ -87,7 +74,7 @@ def empty_state(layout: Layout, capacity: int) -> State:
     slots = int((pools["slot"] + pools["features"]).max(initial=0))
     return State(
         cluster=np.full(len(layout.type_of), NOWHERE, np.int16),
-        size=np.zeros((types, capacity), np.int64),
+        size=np.zeros((types, capacity), np.int32),
         span=np.zeros(types, np.int64),
         held=np.zeros((len(layout.features), capacity), np.int32),
         trials=np.zeros((len(layout.gates), capacity), np.int32),
@@ -141,14 +128,14 @@ def count(layout: Layout, state: State, entity: int, k: int, step: int) -> None:
             state.cells[twin["channel"] + twin["levels"], k, other] += step
 
 
-@inner
+@inline
 def block_pairs(layout: Layout, state: State, side: int, other: int, k: int, joining: int) -> int:
     """The pairs between cluster k, with `joining` more members, and the other cluster."""
     record = layout.sides[side]
     size: int = state.size[record["type"], k] + joining
     if record["type"] != record["other_type"] or other != k:
         return size * int(state.size[record["other_type"], other])
-    return size * (size - 1) // (2 if record["twin"] == side else 1)
+    return size * (size - 1) // 2 if record["twin"] == side else size * (size - 1)
 
 
 @kernel

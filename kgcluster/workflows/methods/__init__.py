@@ -44,12 +44,14 @@ class Options(TypedDict, total=False):
     distance: Literal["plain", "herbrand"]
 
     chains: int
+    sweeps: int
     alpha: float
     strength: float
     link_strength: float
     prior: Literal["fitted", "neutral"]
     ontology: Literal["specific", "enhanced", "conditioned"]
     absent: Literal["no", "unknown"]
+    symmetric: Sequence[str]
 
 
 class Population(NamedTuple):

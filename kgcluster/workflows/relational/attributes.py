@@ -1,0 +1,151 @@
+"""The columns of a feature table, grouped into attributes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kgcluster.engine.ihrm.domain import Attribute
+from kgcluster.engine.ihrm.options import IHRMOptions
+from kgcluster.engine.tree import Indices, Model
+from kgcluster.graph.features.features import Feature, Features
+from kgcluster.graph.features.positions import positions_in
+from kgcluster.graph.features.table import FeatureTable
+from kgcluster.logic.concepts import Instance, Some
+from kgcluster.logic.terms import Predicate
+
+if TYPE_CHECKING:
+    from kgcluster.graph.knowledge import Knowledge
+
+
+class Reading(IntEnum):
+    """How the columns of a group are read."""
+
+    FLAGS = 0
+    ANNOTATIONS = 1
+    """Flags, but unknown for an entity that has none of them."""
+    CHOICE = 2
+    """The last set column is the value, which is unknown if there is none."""
+    LADDER = 3
+    """Likewise, but to have none is one more value."""
+    DRAWS = 4
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Stored with a run, so that later entities are read in the same way."""
+
+    group: Indices
+    """Per column of the table; -1 if it is not used."""
+    reading: Indices
+    """Per group."""
+    above: Indices
+    """Pairs of a column and one for an ancestor of its class or term."""
+
+    @classmethod
+    def of(
+        cls,
+        knowledge: Knowledge,
+        table: FeatureTable,
+        used: NDArray[np.bool_],
+        options: IHRMOptions,
+    ) -> Grouping:
+        """Group the `used` columns."""
+        keys: dict[tuple[Reading, object], int] = {}
+        numbers = (keys.setdefault(_key(t, options), len(keys)) for t in table.features.templates)
+        group = np.where(used, table.features.spread(numbers, int), -1)
+        reading = np.array([key[0] for key in keys], np.int64)
+        by_column = table.matrix.tocsc()
+        for number in np.flatnonzero(np.isin(reading, [Reading.CHOICE, Reading.LADDER])):
+            columns = np.flatnonzero(group == number)
+            taken = _last_set(by_column[:, columns].tocsr()).sum(axis=0) > 0
+            group[columns[~taken]] = -1
+            if taken.sum() == 1:  # the one value that there is says something only by being there
+                reading[number] = Reading.FLAGS
+        plain = options.ontology == "enhanced"
+        return cls(
+            group,
+            reading,
+            np.zeros((0, 2), np.int64) if plain else _above(knowledge, table.features),
+        )
+
+    @classmethod
+    def from_model(cls, model: Model) -> Grouping:
+        return cls(*(model[field.name] for field in fields(cls)))
+
+    def to_model(self) -> Model:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def attributes(self, matrix: sparse.csr_array, entity_type: int) -> list[Attribute]:
+        by_column, size = matrix.tocsc(), len(self.group)
+        ancestry = sparse.csr_array(
+            (np.ones(len(self.above), np.bool_), tuple(self.above.T)), shape=(size, size)
+        )
+        attributes = []
+        for reading, columns in self._groups():
+            bits = sparse.csr_array(by_column[:, columns].tocsr())
+            has_any = np.diff(bits.indptr) > 0
+            if reading in (Reading.FLAGS, Reading.ANNOTATIONS):
+                known = has_any if reading == Reading.ANNOTATIONS else None
+                attributes.append(
+                    Attribute(entity_type, bits, True, known, ancestry[columns][:, columns])
+                )
+                continue
+            if reading != Reading.DRAWS:
+                bits = _last_set(bits)
+            if reading == Reading.LADDER:
+                bits = sparse.hstack([bits, sparse.csr_array(~has_any[:, None])], format="csr")
+            attributes.append(Attribute(entity_type, bits, flags=False))
+        return attributes
+
+    @property
+    def origins(self) -> Indices:
+        """Per column of the attributes, the table's column c; or ~c for the lack of it."""
+        parts = [
+            np.append(columns, ~columns[0]) if reading == Reading.LADDER else columns
+            for reading, columns in self._groups()
+        ]
+        return np.concatenate([np.zeros(0, np.int64), *parts])
+
+    def _groups(self) -> list[tuple[int, Indices]]:
+        numbers = np.unique(self.group[self.group >= 0])
+        return [(self.reading[number], np.flatnonzero(self.group == number)) for number in numbers]
+
+
+def _key(feature: Feature, options: IHRMOptions) -> tuple[Reading, object]:
+    if feature.kind in ("exclusive", "threshold"):
+        return Reading.CHOICE, (feature.attribute, feature.kind)
+    if feature.kind == "count":
+        return Reading.LADDER, feature.attribute
+    role = feature.concept.role if isinstance(feature.concept, Some) else None
+    if feature.kind == "term" or feature.family == "attributes":
+        return Reading.ANNOTATIONS, feature.attribute
+    drawn = feature.family == "neighbours" and options.absent == "unknown"
+    return Reading.DRAWS if drawn else Reading.FLAGS, (feature.family, role)
+
+
+def _last_set(bits: sparse.csr_array) -> sparse.csr_array:
+    filled = np.diff(bits.indptr) > 0
+    last = bits.sorted_indices().indices[bits.indptr[1:][filled] - 1]
+    starts = np.append(0, np.cumsum(filled))
+    return sparse.csr_array((np.ones(len(last), np.bool_), last, starts), shape=bits.shape)
+
+
+def _above(knowledge: Knowledge, features: Features) -> Indices:
+    """Strict ancestors among the features. Those that are each above the other are left out."""
+    pairs: set[tuple[int, int]] = set()
+    for template in np.unique(features.template[features.attributes("term") >= 0]):
+        columns = np.flatnonzero(features.template == template)
+        rows, ancestors = knowledge.ancestors(features.node[columns])
+        found = positions_in(features.node[columns], ancestors)
+        pairs.update(zip(columns[rows[found >= 0]], columns[found[found >= 0]], strict=True))
+    concepts = features.spread((template.concept for template in features.templates), object)
+    classes = {Predicate(c.name, 1): at for at, c in enumerate(concepts) if isinstance(c, Instance)}
+    for predicate, column in classes.items():
+        pairs.update((column, classes[up]) for up in knowledge.above(predicate) if up in classes)
+    return np.array(sorted(p for p in pairs if p[::-1] not in pairs), np.int64).reshape(-1, 2)
