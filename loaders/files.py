@@ -29,6 +29,7 @@ class File:
         self._packed = path.suffix.lower() == ".gz"
         inner = Path(path.stem) if self._packed else path
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
+        self.double_brackets = 0  # about how often `<<` occurs
         self.digest = self._checked_digest()
         self.is_empty = self.digest == hashlib.sha256().hexdigest()
 
@@ -79,6 +80,7 @@ class File:
             while chunk := stream.read(_CHUNK_BYTES):
                 digest.update(chunk)
                 size += len(chunk)
+                self.double_brackets += chunk.count(b"<<")
                 line = len(chunk) - chunk.rfind(b"\n") - 1 if b"\n" in chunk else line + len(chunk)
                 if size > most or self.path.stat().st_size > limits.FILE_BYTES:
                     raise LimitError(

@@ -46,7 +46,7 @@ _BY_CONTENT = [
     )
 ]
 _NOT_RDF_OWL = re.compile(r"Prefix[(:]|Ontology[(:]")
-_CODE = re.compile(r"[\w:.-]*[0-9][\w:.-]*")
+_CODE = re.compile(r"(?=\D*\d)[\w:.-]+")
 
 
 def format_of(file: File) -> str | None:

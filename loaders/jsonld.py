@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from kgcluster.errors import InputError, LimitError
+from kgcluster.errors import InputError
 from kgcluster.loaders import limits
 from kgcluster.loaders.files import File
 
@@ -33,9 +33,11 @@ def self_contained(file: File, context_path: str | None) -> bytes:
     while pending:
         part, depth = pending.pop()
         if depth > limits.NESTING:
-            raise _too_deep(file)
+            raise limits.too_deep(file.name)
         if isinstance(part, dict) and "@context" in part:
             part["@context"] = in_place(part["@context"])
+            if any(map(_has_long_chain, part["@context"])):
+                raise limits.too_deep(file.name)
         inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
         pending.extend((item, depth + 1) for item in inner if isinstance(item, dict | list))
     return json.dumps(document).encode()
@@ -49,8 +51,18 @@ def _parsed(file: File) -> Any:
     except ValueError as error:
         raise InputError(f"{file.name}: not valid JSON: {error}.") from None
     except RecursionError:
-        raise _too_deep(file) from None
+        raise limits.too_deep(file.name) from None
 
 
-def _too_deep(file: File) -> LimitError:
-    return LimitError(f"{file.name}: it nests deeper than the limit of {limits.NESTING} levels.")
+def _has_long_chain(context: Any) -> bool:
+    """Terms that are defined by other terms. The parser follows them on a stack that can end."""
+    if not isinstance(context, dict):
+        return False
+    uses = {}
+    for term, definition in context.items():
+        texts = [term, *(definition.values() if isinstance(definition, dict) else [definition])]
+        named = {t for text in texts if isinstance(text, str) for t in (text, text.split(":")[0])}
+        uses[term] = named - {term}
+    for _ in range(min(limits.NESTING, len(uses))):
+        uses = {term: used for term, used in uses.items() if not uses.keys().isdisjoint(used)}
+    return bool(uses)

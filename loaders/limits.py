@@ -15,6 +15,10 @@ COLUMNS = 60_000
 PREDICATES = 60_000  # a store holds 65,536 relationship types
 
 
+def too_deep(source: str) -> LimitError:
+    return LimitError(f"{source}: it nests deeper than the limit of {NESTING} levels.")
+
+
 def check(statements: Statements) -> None:
     """Refuse what the graph could not hold, before anything is written."""
 

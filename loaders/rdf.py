@@ -7,7 +7,7 @@ from typing import IO
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
 from kgcluster.errors import InputError, LimitError
-from kgcluster.loaders import jsonld, rdfxml
+from kgcluster.loaders import jsonld, limits, rdfxml
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
 from kgcluster.loaders.triples import Triples
@@ -21,6 +21,7 @@ _SYNTAXES = {
     "rdfxml": RdfFormat.RDF_XML,
     "jsonld": RdfFormat.JSON_LD,
 }
+_STAR_TOKENS = re.compile(r"""<<|>>|<[^<>\s]*+>|#.*|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'""")
 _POSITION = re.compile(r"^Parser error (at|between) line \d+[^:]*: ")
 
 
@@ -31,9 +32,21 @@ def read(file: File, format: str, options: Options) -> Statements:
     elif format == "jsonld":
         _collect(triples, file, jsonld.self_contained(file, options.context), options)
     else:
+        _require_shallow(file)
         with file.lines() as stream:
             _collect(triples, file, stream, options)
     return triples.finish()
+
+
+def _require_shallow(file: File) -> None:
+    """The parser frees nested RDF-star terms by recursion, which would end the process."""
+    depth = 0
+    for token in _STAR_TOKENS.finditer(
+        file.text() if file.double_brackets > limits.NESTING else ""
+    ):
+        depth += (token[0] == "<<") - (token[0] == ">>")
+        if depth > limits.NESTING:
+            raise limits.too_deep(file.name)
 
 
 def _collect(triples: Triples, file: File, content: IO[str] | bytes, options: Options) -> None:

@@ -41,6 +41,8 @@ class _Checker:
         self.parser.StartDoctypeDeclHandler = self._doctype
         self.parser.EntityDeclHandler = self._entity
         self.parser.StartElementHandler = self._root
+        self.parser.EndElementHandler = self._leave
+        self._depth = 0
 
     def _declaration(self, version: str, encoding: str | None, standalone: int) -> None:
         self.is_plain = encoding is None or encoding.lower() == "utf-8"
@@ -63,8 +65,16 @@ class _Checker:
                 f"{limits.XML_ENTITY_CHARACTERS:,} characters."
             )
 
+    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth >= limits.NESTING:
+            raise limits.too_deep(f"{self.name}:{self.parser.CurrentLineNumber}")
+
+    def _leave(self, tag: str) -> None:
+        self._depth -= 1
+
     def _root(self, tag: str, attributes: dict[str, str]) -> None:
-        self.parser.StartElementHandler = None
+        self.parser.StartElementHandler = self._enter
         if tag == RDF + "RDF" or any(attribute.startswith(RDF) for attribute in attributes):
             return
         if tag == OWL + "Ontology":

@@ -56,6 +56,12 @@ def read_paths(paths: Iterable[str | PathLike[str]], options: Options) -> Readin
     return reading
 
 
+def takes_long(paths: Iterable[str | PathLike[str]]) -> bool:
+    """Whether reading will take a second or more, as far as the sizes tell."""
+    files = [path for given in paths for path, _ in _files(Path(given)) if path.is_file()]
+    return sum(path.stat().st_size * (8 if path.suffix == ".gz" else 1) for path in files) > 8 << 20
+
+
 def read_graph(graph: object, name: str | None, options: Options) -> Statements:
     from kgcluster.loaders import rdflib_graph
 

@@ -12,6 +12,7 @@ from kgcluster.errors import KGClusterError
 
 # Modules of kgcluster.cli, in the order of --help. Each has an `app` that holds its commands.
 _MODULES = [
+    "loading",
     "db",
 ]
 

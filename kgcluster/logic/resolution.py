@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from kgcluster.errors import UnknownNameError
 from kgcluster.logic.directory import ENOUGH, Directory, folded, names_class, row_id
 from kgcluster.logic.statements import (
+    EXISTS,
     NODE,
     Columns,
     Declared,
@@ -47,6 +48,16 @@ class Resolved:
     foreign: dict[str, int] = field(default_factory=dict)
     matches: list[Match] = field(default_factory=list)
     digest: str = ""  # changes when any name is resolved otherwise
+    repeats: int = 0
+
+    def add(self, shape: Shape, columns: Columns) -> None:
+        if shape in self.relations:
+            columns = [old + new for old, new in zip(self.relations[shape], columns, strict=True)]
+        rows = dict.fromkeys(zip(*columns, strict=True))
+        repeats = len(columns[0]) - len(rows) if columns else 0
+        self.repeats += 0 if shape == EXISTS else repeats
+        if rows or not columns:
+            self.relations[shape] = as_columns(rows) if repeats else columns
 
     @cached_property
     def ids(self) -> dict[str, None]:
@@ -61,7 +72,10 @@ def has_loose_names(statements: Statements) -> bool:
 
 def as_stated(statements: Statements) -> Resolved:
     """For a source that has no loose names."""
-    return Resolved(statements.declared, _distinct(statements.relations.items()))
+    result = Resolved(statements.declared)
+    for shape, columns in statements.relations.items():
+        result.add(shape, columns)
+    return result
 
 
 class Resolver:
@@ -78,14 +92,13 @@ class Resolver:
         declared = statements.declared
         result = Resolved(replace(declared, keys=dict(declared.keys)), foreign=self._foreign)
         linked: dict[tuple[str, int], Targets] = {}
-        relations: list[tuple[Shape, Columns]] = []
         shapes: dict[str, list[Shape]] = {}
         for shape in statements.relations:
             shapes.setdefault(shape.name, []).append(shape)
         for reference in statements.references:
             stated = (shape for shape in shapes.get(reference.predicate, ()) if shape.kinds[1:])
             cells = {c for shape in stated for c in statements.relations[shape][reference.position]}
-            if targets := self._column(statements, reference, cells, result, relations):
+            if targets := self._column(statements, reference, cells, result):
                 linked[reference.predicate, reference.position] = targets
         loose = self._loose(statements, linked, result)
         loose |= self._own_rows(result)
@@ -97,10 +110,9 @@ class Resolver:
                     kinds[position] = NODE
                 elif kind == NODE and loose:
                     columns = _substituted(columns, position, loose)
-            relations.append((shape._replace(kinds=tuple(kinds)), columns))
-        result.relations = _distinct(relations)
+            result.add(shape._replace(kinds=tuple(kinds)), columns)
         outcome = [sorted(map(repr, targets.items())) for targets in (loose, *linked.values())]
-        result.digest = hashlib.sha256(repr((outcome, len(relations))).encode()).hexdigest()
+        result.digest = hashlib.sha256(repr((outcome, len(result.relations))).encode()).hexdigest()
         return result
 
     def _final(self, id: str) -> Sequence[str]:
@@ -213,7 +225,6 @@ class Resolver:
         reference: Reference,
         cells: set[Any],
         result: Resolved,
-        relations: list[tuple[Shape, Columns]],
     ) -> Targets:
         """What the cells of a column refer to; nothing, if they are plain values."""
         texts = {cell: _as_key(cell) for cell in cells}
@@ -239,7 +250,7 @@ class Resolver:
         }
         result.declared.keys |= {id: name for id, name in missing.items() if id != name}
         if not found:  # no table describes these entities, so the column gives them their class
-            relations.append((Shape(class_name, (NODE,)), [sorted(missing)]))
+            result.add(Shape(class_name, (NODE,)), [sorted(missing)])
         found |= {name: (id,) for id, name in missing.items()}
         return {cell: found[text] for cell, text in texts.items()}
 
@@ -306,16 +317,3 @@ def _substituted(columns: Columns, position: int, targets: Targets) -> Columns:
             for column in columns
         ]
     return [*columns[:position], replaced, *columns[position + 1 :]]
-
-
-def _distinct(relations: Iterable[tuple[Shape, Columns]]) -> dict[Shape, Columns]:
-    merged: dict[Shape, Columns] = {}
-    for shape, columns in relations:
-        if shape in merged:
-            columns = [old + new for old, new in zip(merged[shape], columns, strict=True)]
-        rows = dict.fromkeys(zip(*columns, strict=True))
-        if rows or not columns:
-            merged[shape] = (
-                columns if len(rows) == len(next(iter(columns), ())) else as_columns(rows)
-            )
-    return merged

@@ -36,6 +36,7 @@ def render_unload(result: UnloadResult) -> RenderableType:
 
 def _source_lines(source: SourceSummary, detailed: bool) -> Iterator[Text]:
     sizes = [counted(source.facts, "fact"), counted(source.entities, "entity", "entities")]
+    sizes[0] += f" ({source.repeats:,} repeated)" if source.repeats else ""
     sizes += [counted(source.rules, "rule")] if source.rules else []
     yield Text.assemble(
         f"{source.status} ", styled(source.name, "bold"), f" ({source.format}): {', '.join(sizes)}"

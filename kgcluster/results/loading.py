@@ -38,6 +38,8 @@ class SourceSummary:
     status: Literal["loaded", "replaced", "unchanged", "relinked"]
     entities: int
     facts: int
+    repeats: int
+    """How many statements said one of those facts again."""
     rules: int
     predicates: dict[str, int]
     skipped: list[Skipped]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike, fspath
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Unpack
@@ -40,6 +42,7 @@ class Loading(Workflow):
         nothing; loading an edited one replaces what it said. `name` is the source's name for an
         rdflib graph. docs/input-formats.md explains the options.
         """
+        from kgcluster.graph.ingest.change import warm_up
         from kgcluster.loaders import reading
 
         chosen = Options(**options)
@@ -50,20 +53,24 @@ class Loading(Workflow):
         if name is not None and len(graphs) != 1:
             raise InputError("`name` is for one rdflib graph. A file is known by its path.")
         with reading.without_garbage_collection():
-            read = reading.read_paths(paths, chosen)
+            with ThreadPoolExecutor(1) as beside:
+                if reading.takes_long(paths):  # a fault here comes up again when it matters
+                    beside.submit(lambda: warm_up(self.connection))
+                read = reading.read_paths(paths, chosen)
             for graph in graphs:
                 statements = reading.read_graph(graph, name, chosen)
                 read.sources[statements.name] = statements
             return self._load(read.sources, read.ignored, chosen)
 
-    def load_text(self, text: str, *, name: str) -> LoadResult:
+    def load_text(self, text: str, *, name: str, hierarchies: Sequence[str] = ()) -> LoadResult:
         """Load Datalog facts and rules as the source `name`, replacing any of that name."""
         from kgcluster.loaders import datalog, reading
 
         text = text.encode(errors="backslashreplace").decode()
         statements = datalog.read_text(text, name, skip_bad=False)
         digest = hashlib.sha256(text.encode()).hexdigest()
-        return self._load({name: reading.finished(statements, digest, Options())}, {}, Options())
+        options = Options(hierarchies=hierarchies)
+        return self._load({name: reading.finished(statements, digest, options)}, {}, options)
 
     def unload(self, *sources: str | PathLike[str]) -> UnloadResult:
         """Remove what only these sources said. Give each by name, by path, or by its folder.
@@ -122,6 +129,7 @@ def _summary(step: Step) -> SourceSummary:
         status=step.status,
         entities=len(resolved.ids),
         facts=counts.total(),
+        repeats=resolved.repeats,
         rules=len(step.source.rules),
         predicates=dict(sorted(counts.items())),
         skipped=[Skipped(why, r.count, r.places) for why, r in statements.skipped.items()],

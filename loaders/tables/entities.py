@@ -86,9 +86,10 @@ def _with_usable_ids(
     keys, name = grid.columns[index], grid.names[index]
     first_rows: dict[str, int] = {}
     kept = []
+    unknown = {"", *(key for key in cells.missing if keys.count(key) > 1)}  # one NA may be Namibia
     for row, key in enumerate(keys):
         line = grid.lines[row]
-        if not key or (key in cells.missing and keys.count(key) > 1):  # one NA may be Namibia
+        if key in unknown:
             if not options.skip_bad:
                 raise InputError(
                     f"{grid.source}:{line}: this row has no {name}. Fill it in, choose another "

@@ -75,7 +75,7 @@ def _rows(name: str, text: str, delimiter: str, strict: bool = True) -> Iterator
     """The rows that hold anything, each with the line on which it starts."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.VALUE_CHARACTERS))
     if delimiter == " ":
-        text = re.sub(r"(?m)[ \t]+$", "", text).replace("\t", " ")
+        text = "\n".join(map(str.rstrip, text.replace("\t", " ").split("\n")))
     stream = io.StringIO(text)
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     line = 1

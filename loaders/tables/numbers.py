@@ -9,6 +9,7 @@ from kgcluster.logic.terms import Value
 _UNIT = re.compile(r"\s*[%$€£¥]\s*")
 _SPACES = " '’\u00a0\u202f\u2009"
 _NARROW = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
+_LONGEST = 80
 _MOST_DIGITS = 18  # a longer run of digits is a code
 
 
@@ -41,7 +42,7 @@ def is_code(cell: str) -> bool:
 
 
 def looks_like_number(cell: str, even_codes: bool = False) -> bool:
-    return bool(_marks(_bare(cell))) and (even_codes or not is_code(cell))
+    return len(cell) <= _LONGEST and bool(_marks(_bare(cell))) and (even_codes or not is_code(cell))
 
 
 def _marks(bare: str) -> str:

@@ -197,6 +197,20 @@ def test_deep_json_is_refused(read):
             read("a.jsonld", '{"urn:p":' * depth + "1" + "}" * depth)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.rdf", XML + "<e:A><e:p>" * 101 + "</e:p></e:A>" * 101 + "</rdf:RDF>"),
+        ("a.ttl", PREFIXES + ":a :p " + "<<( :a :p " * 201 + "1" + ")>>" * 201 + " ."),
+        ("a.jsonld", json.dumps({"@context": {f"t{n}": f"t{n + 1}:x" for n in range(300)}})),
+    ],
+    ids=["elements", "triple terms", "context terms"],
+)
+def test_other_deep_nesting_is_refused(read, name, content):
+    with pytest.raises(LimitError, match="nests deeper"):
+        read(name, content)
+
+
 def test_a_file_that_unpacks_to_too_much_is_refused(read):
     with pytest.raises(LimitError, match="packed"):
         read("a.nt.gz", b"\n" * (limits.GZIP_ALLOWANCE + 1))

@@ -34,6 +34,14 @@ class Step:
     status: Literal["loaded", "replaced", "unchanged", "relinked"]
 
 
+def warm_up(connection: Connection) -> None:
+    """Have a fresh server load its planner, which takes seconds, while the files are parsed."""
+    for query in ("sources", "tokens", "tokens_in_use", "count_entities"):
+        connection.read(cypher.query(f"ingest/{query}"))
+    for query in ("save_sources", "save_tokens", "create_entities", "create_links"):
+        connection.read("EXPLAIN " + cypher.query(f"ingest/{query}"))
+
+
 class Change:
     """Making one only reads. The caller holds the writers' lock."""
 
@@ -153,7 +161,7 @@ class Change:
         begun += [step.source for step in steps if step.status == "relinked"]
         connection.write(cypher.query("ingest/unique_ids"))
         save_sources(connection, [replace(source, finished=False) for source in begun])
-        for source in self._removed:
+        for source in (*self._removed, *(step.source for step in read if step.status != "loaded")):
             source.discard_stored(connection)
         for step in read:
             step.source.store(connection, step.statements)

@@ -32,7 +32,6 @@ class Source:
         return f"source:{self.id}"
 
     def store(self, connection: Connection, statements: Statements) -> None:
-        self.discard_stored(connection)
         if self.declares or self.resolution:
             write_blob(connection, self._owner, "declared", statements.declared.to_bytes())
         if self.resolution:
