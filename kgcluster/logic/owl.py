@@ -37,22 +37,7 @@ if TYPE_CHECKING:
     from rdflib.term import Node
 
 _PLAIN = re.compile(r"[^\W\d][\w.:-]*")
-_KEYWORDS = frozenset(
-    [
-        "and",
-        "or",
-        "not",
-        "some",
-        "only",
-        "value",
-        "min",
-        "max",
-        "exactly",
-        "inverse",
-        "that",
-        "Self",
-    ]
-)
+_KEYWORDS = re.compile("and|or|not|some|only|value|min|max|exactly|inverse|that|Self")
 _DATATYPES = {datetime.datetime: "dateTime", datetime.date: "date", datetime.time: "time"}
 
 
@@ -181,7 +166,9 @@ def _datatype(bounds: Range) -> str:
 
 def _name(name: str) -> str:
     short = local_name(name)
-    return short if _PLAIN.fullmatch(short) and short not in _KEYWORDS else _quoted(short, "'")
+    return (
+        short if _PLAIN.fullmatch(short) and not _KEYWORDS.fullmatch(short) else _quoted(short, "'")
+    )
 
 
 def _literal(value: Value) -> str:

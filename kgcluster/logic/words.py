@@ -4,82 +4,17 @@ import re
 from typing import NamedTuple
 
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])\d*|[^\W\d_][^\WA-Z_]*|\d+")
-_PREPOSITIONS = frozenset(
-    [
-        "about",
-        "after",
-        "as",
-        "at",
-        "before",
-        "by",
-        "for",
-        "from",
-        "in",
-        "into",
-        "of",
-        "on",
-        "over",
-        "to",
-        "under",
-        "upon",
-        "with",
-        "within",
-    ]
+_PREPOSITIONS = re.compile(
+    "about|after|as|at|before|by|for|from|in|into|of|on|over|to|under|upon|with|within"
 )
 _JOINED_PREPOSITION = re.compile(r"(\w{3,}(?:ed|en|ght))(by|in|to|with)|(part|member|kind)(of)")
-_PAST = frozenset(
-    [
-        "wrote",
-        "bought",
-        "sold",
-        "made",
-        "won",
-        "sent",
-        "met",
-        "saw",
-        "taught",
-        "paid",
-        "built",
-        "led",
-        "ran",
-        "gave",
-    ]
+_PAST = re.compile("wrote|bought|sold|made|won|sent|met|saw|taught|paid|built|led|ran|gave")
+_PARTICIPLES = re.compile("born|written|taught|made|known|held|sold|built|found|part")
+_NOT_VERBS = re.compile(
+    "address|class|status|series|species|news|genus|campus|analysis|basis|process|"
+    "alias|sales|years|units|parts|terms|goods|hours|days|bed|seed|speed|breed|feed"
 )
-_PARTICIPLES = frozenset(
-    ["born", "written", "taught", "made", "known", "held", "sold", "built", "found", "part"]
-)
-_NOT_VERBS = frozenset(
-    [
-        "address",
-        "class",
-        "status",
-        "series",
-        "species",
-        "news",
-        "genus",
-        "campus",
-        "analysis",
-        "basis",
-        "process",
-        "alias",
-        "sales",
-        "years",
-        "units",
-        "parts",
-        "terms",
-        "goods",
-        "hours",
-        "days",
-        "bed",
-        "seed",
-        "speed",
-        "breed",
-        "feed",
-    ]
-)
-_STATES = frozenset(
-    ["married", "located", "related", "based", "connected", "linked", "annotated", "involved"]
-)
+_STATES = re.compile("married|located|related|based|connected|linked|annotated|involved")
 _IRREGULAR_PLURALS = {"child": "children", "person": "people", "man": "men", "woman": "women"}
 _PEOPLE = re.compile(
     r"person|people|human|user|customer|employee|student|professor|faculty|patient|author|actor"
@@ -115,26 +50,27 @@ def relation_phrase(name: str) -> Phrase:
     if len(words) > 1 and words[-1].lower() == "id":
         words.pop()
     first, rest, whole = words[0], " ".join(words[1:]), " ".join(words)
-    if first in ("has", "have") and rest and words[-1] not in _PREPOSITIONS:
+    if first in ("has", "have") and rest and not _PREPOSITIONS.fullmatch(words[-1]):
         return Phrase(rest)
     if first in ("is", "was", "can") and rest:
         return Phrase(whole, f"{first} not {rest}")
     if first == "has" and rest:
         return Phrase(whole, f"does not have {rest}")
-    if first in _STATES or (first.endswith("ed") and rest in ("with", "to", "as", "under")):
+    if _STATES.fullmatch(first) or (first.endswith("ed") and rest in ("with", "to", "as", "under")):
         return _state(whole if rest else f"{first} to")
-    if first not in _NOT_VERBS and words[-1] != "by":
-        if first.endswith("ed") or first in _PAST:
+    if not _NOT_VERBS.fullmatch(first) and words[-1] != "by":
+        if first.endswith("ed") or _PAST.fullmatch(first):
             return Phrase(whole, f"never {whole}")
         if first.endswith("s") and not first.endswith(("ss", "us", "is")) and len(first) > 3:
             return Phrase(whole, f"does not {_infinitive(first)} {rest}".strip())
-    if rest and (words[-1] in _PREPOSITIONS or first in _PREPOSITIONS):
+    if rest and (_PREPOSITIONS.fullmatch(words[-1]) or _PREPOSITIONS.fullmatch(first)):
         return _state(whole)
     return Phrase(whole)
 
 
 def is_participle(word: str) -> bool:
-    return word in _PARTICIPLES or (word.endswith("ed") and word not in _NOT_VERBS)
+    regular = word.endswith("ed") and not _NOT_VERBS.fullmatch(word)
+    return regular or _PARTICIPLES.fullmatch(word) is not None
 
 
 def is_plural(noun: str) -> bool:
