@@ -13,6 +13,9 @@ from kgcluster.errors import KGClusterError
 # Modules of kgcluster.cli, in the order of --help. Each has an `app` that holds its commands.
 _MODULES = [
     "loading",
+    "loading",
+    "reasoning",
+    "labels",
     "db",
 ]
 

@@ -80,9 +80,18 @@ class Connection:
 
     def run_once(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run a write that manages its own transactions (`IN TRANSACTIONS`), with no retry."""
-        self._require_writable()
-        with self._plain_errors(), self._session(neo4j.WRITE_ACCESS) as session:
-            return list(session.run(query, parameters))
+        return self.run(query, parameters, write=True)[1]
+
+    def run(
+        self, query: str, parameters: dict[str, Any], *, write: bool
+    ) -> tuple[list[str], list[neo4j.Record]]:
+        """Run any statement once, and return its columns and records."""
+        if write:
+            self._require_writable()
+        access = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+        with self._plain_errors(), self._session(access) as session:
+            result = session.run(query, parameters)
+            return list(result.keys()), list(result)
 
     def bookmark(self) -> frozenset[str]:
         """Equal bookmarks mean that nobody wrote to the database in between."""

@@ -18,12 +18,28 @@ RUN = "KgRun"
 CLUSTER = "KgCluster"
 CONCEPT = "KgConcept"
 BLOB = "KgBlob"
+DRAFT = "KgDraft"
 
-BOOKKEEPING_LABELS = (META, SOURCE, NAME, FACT, CLASS, DERIVATION, RUN, CLUSTER, CONCEPT, BLOB)
+BOOKKEEPING_LABELS = (
+    META,
+    SOURCE,
+    NAME,
+    FACT,
+    CLASS,
+    DERIVATION,
+    RUN,
+    CLUSTER,
+    CONCEPT,
+    BLOB,
+    DRAFT,
+)
 OWN_LABELS = (ENTITY, *BOOKKEEPING_LABELS)
 
 OWN_PREFIX = "KG_"
 INFERRED_PREFIX = "INFERRED_"
+INFERRED_KEY = "_inferred"
+LINK_KEYS = ("_sources", INFERRED_KEY)
+"""Properties of our own links that hold no predicate."""
 ENTITY_KEYS = ("id", "name", "_key", "_aliases", "_sources", "_said")
 """Properties of a loaded node that hold no predicate."""
 
@@ -36,3 +52,8 @@ def argument_type(position: int) -> str:
 def argument_key(position: int) -> str:
     """The property of a fact node that holds the value at this position, counted from 0."""
     return f"arg{position + 1}"
+
+
+def argument_name(position: int, kind: str) -> str:
+    """Whichever of the two holds an argument of this kind: `n` for a node, `v` for a value."""
+    return argument_type(position) if kind == "n" else argument_key(position)

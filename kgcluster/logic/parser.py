@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple, NoReturn
 
 from kgcluster.errors import RuleError
@@ -134,8 +134,8 @@ def parse_rule(text: str, origin: Origin) -> Rule:
     return Rule(rule.head, rule.body, origin)
 
 
-def parse_goal(text: str) -> Body:
-    """A body on its own, with or without `?-` and a full stop."""
+def parse_goal(text: str, given: Collection[Var] = ()) -> Body:
+    """A body on its own, with or without `?-` and a full stop. `given` variables have values."""
     reader = Reader(text.strip().removeprefix("?-"), "goal")
     tree = reader.clause(final_dot=False)
     reader.expect_end()
@@ -143,7 +143,7 @@ def parse_goal(text: str) -> Body:
         body = _Meaning().body(tree)
     except _NotDatalogError as cause:
         raise RuleError(f"In the goal, {cause}") from None
-    if cause_and_remedy := why_unsafe(body, wanted=[]):
+    if cause_and_remedy := why_unsafe(body, [], given):
         raise RuleError(f"The goal is unsafe: {cause_and_remedy}")
     return body
 

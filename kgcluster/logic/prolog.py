@@ -11,6 +11,7 @@ MAX_NESTING = 100
 
 GAP = re.compile(r"(?:\s+|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
+NUMBER_PATTERN = re.compile(f"-?{NUMBER}")
 _TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})(?!\w)
       | (?P<name>\#?[^\W\d]\w*)

@@ -44,7 +44,7 @@ def assignment(equation: Compare, bound: Collection[Var]) -> tuple[Var, Expressi
 def why_unsafe(body: Body, wanted: Collection[Var], given: Collection[Var] = ()) -> str | None:
     """The cause and the remedy, if some variable could stand for anything at all."""
     visible = [*wanted, *outer_variables(body)]
-    bound = _bound_by(body, set(given), set(visible))
+    bound = bound_by(body, set(given), set(visible))
     for variable in visible:
         if variable not in bound:
             name = variable.name.partition("#")[0]
@@ -66,7 +66,8 @@ def why_unsafe(body: Body, wanted: Collection[Var], given: Collection[Var] = ())
     return None
 
 
-def _bound_by(body: Body, given: set[Var], visible: set[Var]) -> set[Var]:
+def bound_by(body: Body, given: set[Var], visible: set[Var]) -> set[Var]:
+    """The variables with values after the body. An aggregate waits for its `visible` ones."""
     bound = set(given)
     before = -1
     while len(bound) > before:
@@ -81,7 +82,7 @@ def _bound_by(body: Body, given: set[Var], visible: set[Var]) -> set[Var]:
                     if visible.intersection(variables_in(*terms, *inner)) <= bound:
                         bound.add(result)
                 case Or(branches):
-                    bound |= set.intersection(*(_bound_by(b, bound, visible) for b in branches))
+                    bound |= set.intersection(*(bound_by(b, bound, visible) for b in branches))
     return bound
 
 

@@ -175,7 +175,7 @@ def variables_in(*parts: Literal | Expression) -> list[Var]:
 def rewritten(
     body: Body,
     term: Callable[[Term], Term] = lambda term: term,
-    atom: Callable[[Atom], Atom] = lambda atom: atom,
+    atom: Callable[[Atom], Literal] = lambda atom: atom,
 ) -> Body:
     """The body with `term` applied to every term, and then `atom` to every atom."""
 

@@ -1,0 +1,1 @@
+"""Derives what the rules imply, stores it beside the data, and keeps it fresh."""

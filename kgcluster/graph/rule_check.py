@@ -1,0 +1,68 @@
+"""Refuses, before a load writes anything, rules that could not be evaluated afterwards."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from kgcluster.errors import RuleError
+from kgcluster.graph.connection import Connection
+from kgcluster.graph.contents import Contents
+from kgcluster.graph.definitions import Definitions, stored_rules
+from kgcluster.graph.nodes import Nodes
+from kgcluster.logic.printer import rule_text
+from kgcluster.logic.terms import Predicate, Rule, atoms_in, local_name
+
+_MISSPELT = 0.8
+
+
+def check_rules(
+    connection: Connection,
+    rules: Iterable[Rule],
+    hierarchies: Iterable[str] = (),
+    fact_predicates: Iterable[Predicate] = (),
+    replaced_sources: Collection[int] = (),
+) -> None:
+    """`fact_predicates` are about to be loaded; the rules of `replaced_sources` are about to go."""
+    if not (new := list(rules)):
+        return
+    contents = Contents.of(connection)
+    kept = stored_rules(s for s in contents.sources if s["id"] not in replaced_sources)
+    definitions = Definitions(contents, Nodes(connection, contents), [*kept, *new])
+    _ = definitions.program.components  # refuses recursion through negation
+    coming = {Predicate(local_name(name), arity) for name, arity in fact_predicates}
+    undefined = {
+        p
+        for p in definitions.names.undefined
+        if Predicate(local_name(p.name), p.arity) not in coming
+    }
+    asserted = definitions.catalog.with_facts()
+    heads = [rule.head.predicate for rule in new] if coming or asserted else []
+    refuse_misspelt(definitions.user_rules[len(kept) :], undefined, [*coming, *asserted, *heads])
+
+
+def refuse_misspelt(
+    rules: Iterable[Rule], undefined: set[Predicate], defined: Iterable[Predicate]
+) -> None:
+    """An undefined predicate may be yet to be loaded, unless a defined one is spelt nearly alike."""
+    spellings = {str(predicate).casefold(): predicate for predicate in defined} if undefined else {}
+    for rule in rules:
+        for used in (
+            atom.predicate for atom, _ in atoms_in(rule.body) if atom.predicate in undefined
+        ):
+            others = [spelt for spelt, p in spellings.items() if _could_be_meant(used, p)]
+            for nearest in get_close_matches(str(used).casefold(), others, n=1, cutoff=_MISSPELT):
+                raise RuleError(
+                    f"{rule.origin}: the rule uses {used}, which no fact or rule defines.\n"
+                    f"  {rule.origin.line} | {rule_text(rule)}\nDid you mean {spellings[nearest]}? "
+                    "Otherwise load the file that defines it along with this one."
+                )
+
+
+def _could_be_meant(used: Predicate, defined: Predicate) -> bool:
+    """A slip changes a letter or two, or the arity. `p1` for `p2`, or `male` for `female`, is none."""
+    one, other = sorted((local_name(p.name).casefold() for p in (used, defined)), key=len)
+    if one == other:
+        return True
+    numbered = one.rstrip("0123456789") == other.rstrip("0123456789")
+    return (
+        used.arity == defined.arity and len(one) > 3 and len(other) - len(one) < 2 and not numbered
+    )
