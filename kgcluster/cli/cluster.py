@@ -1,9 +1,11 @@
 """`cluster`."""
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from kgcluster.cli import committee_options as committees
 from kgcluster.cli import feature_options as choose
@@ -22,7 +24,37 @@ def _option(metavar: str | None, help_text: str, *names: str) -> Any:
 Int, Float, Word = int | None, float | None, str | None
 
 
-@app.command()
+class _InSections(TyperCommand):
+    """Lists the options under headings. Each section runs from its first option to the next's."""
+
+    _STARTS = MappingProxyType(
+        {
+            "classes": "Arguments",
+            "method": "The run",
+            "where": "Entities and reasoning",
+            "only": "Features and labels",
+            "fine": "Options of hbam-profile",
+            "p": "Options of hbam",
+            "chains": "Options of ihrm and hrm",
+            "sample": "Large graphs",
+            "store": "Connection",
+            "help": "Help",
+        }
+    )
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        heading = ""
+        for parameter in self.get_params(ctx):
+            heading = self._STARTS.get(parameter.name or "", heading)
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+@app.command(cls=_InSections)
 @with_graph
 def cluster(
     graph: "KnowledgeGraph",
@@ -46,6 +78,7 @@ def cluster(
     output: Annotated[
         Path | None, _option("FILE", "Also save it: .json, .html, .csv, .dl or .ttl.")
     ] = None,
+    as_json: AsJson = False,
     where: choose.Where = None,
     entities: choose.Entities = None,
     hierarchies: choose.Hierarchies = None,
@@ -103,7 +136,6 @@ def cluster(
     scheduler: Annotated[
         Word, _option("ADDRESS", "Spread the work over this Dask cluster.")
     ] = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find the groups in a class, and say what they mean.
 

@@ -43,6 +43,11 @@ class Request:
             raise InputError(f"The seed must be from 0 to {_SEEDS - 1:,}, not {self.seed}.")
         if self.sample is not None and self.sample < 1:
             raise InputError(f"--sample is a number of entities, and cannot be {self.sample}.")
+        if self.sample is not None and self.method in ("ihrm", "hrm"):
+            raise InputError(
+                f"--sample does not apply to {self.method}: a sample keeps too few of the links "
+                "between entities. Use hbam-profile, or narrow the class with --where."
+            )
 
     @property
     def has_committee(self) -> bool:
