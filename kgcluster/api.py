@@ -1,12 +1,14 @@
 """The public entry point."""
 
+from kgcluster.workflows.clustering import Clustering
 from kgcluster.workflows.features import Describing
 from kgcluster.workflows.learning import Learning
 from kgcluster.workflows.loading import Loading
 from kgcluster.workflows.reasoning import Questions
+from kgcluster.workflows.stored_runs import StoredRuns
 
 
-class KnowledgeGraph(Loading, Questions, Describing, Learning):
+class KnowledgeGraph(Clustering, StoredRuns, Loading, Questions, Describing, Learning):
     """A knowledge graph in Neo4j, with a method for each command.
 
     >>> with KnowledgeGraph(store="zoo") as graph:

@@ -13,7 +13,8 @@ from kgcluster.errors import KGClusterError
 # Modules of kgcluster.cli, in the order of --help. Each has an `app` that holds its commands.
 _MODULES = [
     "loading",
-    "loading",
+    "cluster",
+    "runs",
     "reasoning",
     "labels",
     "db",
