@@ -5,10 +5,11 @@ from kgcluster.workflows.features import Describing
 from kgcluster.workflows.learning import Learning
 from kgcluster.workflows.loading import Loading
 from kgcluster.workflows.reasoning import Questions
+from kgcluster.workflows.similar import Searching
 from kgcluster.workflows.stored_runs import StoredRuns
 
 
-class KnowledgeGraph(Clustering, StoredRuns, Loading, Questions, Describing, Learning):
+class KnowledgeGraph(Clustering, StoredRuns, Searching, Loading, Questions, Describing, Learning):
     """A knowledge graph in Neo4j, with a method for each command.
 
     >>> with KnowledgeGraph(store="zoo") as graph:

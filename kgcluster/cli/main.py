@@ -15,6 +15,7 @@ _MODULES = [
     "loading",
     "cluster",
     "runs",
+    "similar",
     "reasoning",
     "labels",
     "db",
