@@ -17,11 +17,15 @@ _MISSPELT = 0.8
 def check_rules(
     connection: Connection,
     rules: Iterable[Rule],
-    hierarchies: Iterable[str] = (),
     fact_predicates: Iterable[Predicate] = (),
+    declared: Iterable[str] = (),
     replaced_sources: Collection[int] = (),
+    hierarchies: Iterable[str] = (),
 ) -> None:
-    """`fact_predicates` are about to be loaded; the rules of `replaced_sources` are about to go."""
+    """Check new rules against the graph as it will be.
+
+    The load brings `fact_predicates` and `declared` ids, which may be classes, properties or terms.
+    """
     if not (new := list(rules)):
         return
     contents = Contents.of(connection)
@@ -30,13 +34,13 @@ def check_rules(
     _ = definitions.program.components  # refuses recursion through negation
     coming = {Predicate(local_name(name), arity) for name, arity in fact_predicates}
     undefined = {
-        p
-        for p in definitions.names.undefined
-        if Predicate(local_name(p.name), p.arity) not in coming
+        p for p in definitions.names.undefined if (local_name(p.name), p.arity) not in coming
     }
-    asserted = definitions.catalog.with_facts()
-    heads = [rule.head.predicate for rule in new] if coming or asserted else []
-    refuse_misspelt(definitions.user_rules[len(kept) :], undefined, [*coming, *asserted, *heads])
+    ids = set(map(local_name, declared)) if undefined else set()
+    undefined = {p for p in undefined if local_name(p.name) not in ids}
+    if stated := [*coming, *definitions.catalog.with_facts()]:
+        heads = [rule.head.predicate for rule in new]
+        refuse_misspelt(definitions.user_rules[len(kept) :], undefined, [*stated, *heads])
 
 
 def refuse_misspelt(
@@ -58,11 +62,10 @@ def refuse_misspelt(
 
 
 def _could_be_meant(used: Predicate, defined: Predicate) -> bool:
-    """A slip changes a letter or two, or the arity. `p1` for `p2`, or `male` for `female`, is none."""
+    """A slip changes the arity or a letter or two, though seldom the first. `p1` is not `p2`."""
     one, other = sorted((local_name(p.name).casefold() for p in (used, defined)), key=len)
     if one == other:
         return True
     numbered = one.rstrip("0123456789") == other.rstrip("0123456789")
-    return (
-        used.arity == defined.arity and len(one) > 3 and len(other) - len(one) < 2 and not numbered
-    )
+    alike = len(one) > 3 and len(other) - len(one) < 2 and one[0] == other[0]
+    return used.arity == defined.arity and alike and not numbered
