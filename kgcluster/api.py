@@ -4,12 +4,15 @@ from kgcluster.workflows.clustering import Clustering
 from kgcluster.workflows.features import Describing
 from kgcluster.workflows.learning import Learning
 from kgcluster.workflows.loading import Loading
+from kgcluster.workflows.presenting import Presenting
 from kgcluster.workflows.reasoning import Questions
 from kgcluster.workflows.similar import Searching
 from kgcluster.workflows.stored_runs import StoredRuns
 
 
-class KnowledgeGraph(Clustering, StoredRuns, Searching, Loading, Questions, Describing, Learning):
+class KnowledgeGraph(
+    Clustering, Presenting, StoredRuns, Searching, Loading, Questions, Describing, Learning
+):
     """A knowledge graph in Neo4j, with a method for each command.
 
     >>> with KnowledgeGraph(store="zoo") as graph:

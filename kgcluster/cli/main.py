@@ -12,12 +12,14 @@ from kgcluster.errors import KGClusterError
 
 # Modules of kgcluster.cli, in the order of --help. Each has an `app` that holds its commands.
 _MODULES = [
+    "demo",
     "loading",
     "cluster",
     "runs",
     "similar",
     "reasoning",
     "labels",
+    "presenting",
     "db",
 ]
 
