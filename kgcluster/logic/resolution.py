@@ -112,7 +112,9 @@ class Resolver:
                     columns = _substituted(columns, position, loose)
             result.add(shape._replace(kinds=tuple(kinds)), columns)
         outcome = [sorted(map(repr, targets.items())) for targets in (loose, *linked.values())]
-        result.digest = hashlib.sha256(repr((outcome, len(result.relations))).encode()).hexdigest()
+        rates = result.matches if statements.must_join else []  # a new rate must be judged again
+        described = repr((outcome, len(result.relations), rates))
+        result.digest = hashlib.sha256(described.encode()).hexdigest()
         return result
 
     def _final(self, id: str) -> Sequence[str]:

@@ -65,7 +65,7 @@ def _is_sentence(row: list[str], data: list[Row]) -> bool:
 def _start(rows: list[Row], width: int, stated: bool | None, source: str) -> tuple[int, bool]:
     """The first row of the table proper, and whether it is a header."""
     sample = rows[:_SAMPLE_ROWS]
-    filled = max(sum(map(bool, row)) for _, row in sample)
+    filled = max((sum(map(bool, row)) for _, row in sample if len(row) == width), default=width)
 
     def is_remark(row: list[str]) -> bool:
         is_comment = row[0].startswith(("#", "%", "!")) and len(row) != width

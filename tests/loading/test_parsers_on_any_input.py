@@ -23,7 +23,7 @@ SAMPLES = {
     "b.tsv": "source\ttarget\tw\na\tb\t0.5\nb\tc\t2\n",
     "c.txt": "a\tr\tb\nb\tr\ta\na\ts\t3\n",
     "a.pl": ':- mode(p(+a)).\np(a,[b],"s"). pos(q(a)).\n:-q(b).\nr(X) :- q(X), !.',
-    "a.obo": '[Term]\nid: A:1\nname: a\\! {x="y"}\nsynonym: "s" EXACT []\nrelationship: r A:2 ! c\n',
+    "a.obo": '[Term]\nid: A:1\nname: a\\! {x="y"}\nsynonym: "s" EXACT\nrelationship: r A:2 ! c\n',
     "a.gaf": "!gaf-version: 2.2\nD\tS\tG\tNOT|x\tGO:1\tr\tIDA\t\tP\t\ta|b\tgene\tt\t1\tD\t\t\n",
     "a.ttl": '@prefix : <urn:> . :a :b [ :c "1"^^<http://www.w3.org/2001/XMLSchema#date> ], (1 2).',
     "a.jsonld": '{"@context": {"p": {"@id": "urn:p"}}, "@id": "urn:a", "p": [1, {"@value": "x"}]}',
