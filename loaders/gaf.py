@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from kgcluster.errors import InputError
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
-from kgcluster.logic.statements import NODE, Shape, Statements
+from kgcluster.logic.statements import GENE, NODE, Shape, Statements
 
-GENE = "Gene"
-ANNOTATED_WITH = Shape("annotated_with", (NODE, NODE))
+_ANNOTATED_WITH = Shape("annotated_with", (NODE, NODE))
 _FIELDS = 15
 _ASPECTS = {
     **dict.fromkeys(("p", "bp", "process", "biological_process"), "P"),
@@ -50,7 +49,7 @@ def read(file: File, format: str, options: Options) -> Statements:
             elif aspects and aspect.upper() not in aspects:
                 statements.skip("annotations of other aspects")
             else:
-                statements.add(ANNOTATED_WITH, gene, term)
+                statements.add(_ANNOTATED_WITH, gene, term)
     if bad_lines and not options.skip_bad:
         raise InputError(
             f"{file.name}:{bad_lines[0]}: a GAF row needs {_FIELDS} tab-separated fields, with the "

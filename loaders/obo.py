@@ -8,9 +8,8 @@ from pathlib import Path
 from kgcluster.errors import InputError, did_you_mean
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
-from kgcluster.logic.statements import NODE, TEXT, Shape, Statements
+from kgcluster.logic.statements import NODE, TERM, TEXT, Shape, Statements
 
-TERM = "Term"
 _UPWARD = ("is_a", "part_of")
 _PART_OF = {"BFO:0000050": "part_of", "OBO_REL:part_of": "part_of"}
 _STANZA = re.compile(r"\[(\w+)\]\s*(!.*)?")

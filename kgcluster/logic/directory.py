@@ -4,12 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from kgcluster.logic.statements import BLANK_PREFIX, Declared
+from kgcluster.logic.statements import BLANK_PREFIX, TERM, Declared
 from kgcluster.logic.terms import is_iri, local_name
 from kgcluster.logic.vocabulary import is_schema
-
-ENOUGH = 0.5
-"""The share of a column that must match before the column counts as naming those entities."""
 
 _ID_COLUMN = re.compile(r"(.+)(?:[_ .-][iI][dD]|(?<=[a-z])I[dD])")
 _OBO_IRI = "http://purl.obolibrary.org/obo/"
@@ -49,7 +46,7 @@ class Directory:
 
     @cached_property
     def has_terms(self) -> bool:
-        return any(source.class_name == "Term" and not source.keys for source in self.sources)
+        return any(source.class_name == TERM and not source.keys for source in self.sources)
 
     def successors(self, id: str) -> list[str] | None:
         """What stands for a retired id: none, one or several current ids. None if not retired."""
@@ -68,14 +65,12 @@ class Directory:
         preferred = row_id(preferred_class, name)
         return [preferred] if preferred in found else sorted(found)
 
-    def keys_by_class(self) -> dict[tuple[str, str], dict[str, str]]:
-        """For each class and id column, the id of each key. Terms and IRIs are their own keys."""
-        return self._keys_by_class
-
     def by_alias(self, names: Collection[str]) -> dict[str, str]:
         """The gene for each name that is its key, symbol or synonym, in that order, in any case."""
         exact, any_case = self._aliases
-        found = ((name, exact.get(name) or any_case.get(name.casefold())) for name in names)
+        found = (
+            (name, exact.get(name) or any_case.get(name.casefold())) for name in names if exact
+        )
         return {name: best[1] for name, best in found if best and best[1]}
 
     def by_name(self, class_name: str) -> dict[str, str]:
@@ -111,7 +106,8 @@ class Directory:
         return found
 
     @cached_property
-    def _keys_by_class(self) -> dict[tuple[str, str], dict[str, str]]:
+    def keys_by_class(self) -> dict[tuple[str, str], dict[str, str]]:
+        """For each class and id column, the id of each key. Terms and IRIs are their own keys."""
         found: dict[tuple[str, str], dict[str, str]] = {}
         for source in self.sources:
             keys = found.setdefault((source.class_name, source.id_column), {})

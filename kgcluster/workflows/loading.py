@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -111,6 +112,8 @@ class Loading(Workflow):
         with self.connection.exclusive():
             if change is None or read_sources(self.connection):
                 change = checked_change()
+            for sentence in change.unknown_hierarchies():
+                logging.getLogger("kgcluster").warning(sentence)
             change.apply()
             locations = [source.location for source in read_sources(self.connection)]
         summaries = [_summary(step) for step in change.steps]

@@ -11,6 +11,7 @@ import pytest
 from kgcluster.loaders.options import Options
 from kgcluster.loaders.reading import read_paths
 from kgcluster.logic.directory import Directory
+from kgcluster.logic.lookup import Lookup
 from kgcluster.logic.resolution import Resolver
 from kgcluster.logic.statements import EXISTS, NODE, Statements
 from kgcluster.logic.terms import local_name
@@ -48,7 +49,9 @@ def facts(read: Callable[..., Statements]) -> Callable[..., set[tuple[Any, ...]]
     ) -> set[tuple[Any, ...]]:
         statements = read(name, content, **options)
         directory = Directory(source.declared for source in (*beside, statements))
-        relations = Resolver(directory, lambda names: {}, True).resolve(statements).relations
+        relations = (
+            Resolver(Lookup(directory, lambda names: {}, True)).resolve(statements).relations
+        )
         return {
             (
                 local_name(shape.name),

@@ -14,6 +14,7 @@ from kgcluster.errors import KGClusterError
 from kgcluster.loaders.options import Options
 from kgcluster.loaders.reading import read_paths
 from kgcluster.logic.directory import Directory
+from kgcluster.logic.lookup import Lookup
 from kgcluster.logic.resolution import Resolver
 from kgcluster.logic.statements import NODE, TEXT, Shape, Statements
 
@@ -57,9 +58,8 @@ def test_a_damaged_file_gives_statements_or_an_error_that_names_it(name, edits, 
     except KGClusterError as error:
         assert name in str(error)
         return
-    resolved = Resolver(Directory([statements.declared]), lambda names: {}, False).resolve(
-        statements
-    )
+    lookup = Lookup(Directory([statements.declared]), lambda names: {}, strict=False)
+    resolved = Resolver(lookup).resolve(statements)
     for shape, columns in resolved.relations.items():
         assert len({len(column) for column in columns}) <= 1
         texts = [shape.name, *(entry for column in columns for entry in column)]

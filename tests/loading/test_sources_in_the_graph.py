@@ -273,3 +273,10 @@ def test_two_files_of_one_name_are_two_sources(graph, write):
         graph.unload("a.dl")
     graph.unload("x/a.dl")
     assert answers(graph, "p(X)") == {("b",)}
+
+
+def test_a_hierarchy_is_recorded_and_a_misspelt_one_is_pointed_out(cli, write):
+    places = write("places.dl", "inside(a, b). inside(b, c).")
+    assert "Did you mean inside?" in cli("load", places, "--hierarchy", "insid").stderr
+    assert cli("load", places, "--hierarchy", "inside").stderr == ""
+    assert {row["X"] for row in cli("query", "is_or_under(X, c)", "--json").json} == set("abc")

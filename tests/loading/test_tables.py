@@ -186,6 +186,11 @@ def test_other_references_are_told_by_their_cells_or_by_an_option(read, facts):
     assert values(found, "topic") >= {("staff/2", "A:1"), ("staff/2", "A:3")}
 
 
+def test_a_table_keyed_by_the_ids_of_another_adds_to_its_rows(read, facts):
+    products = read("products.csv", "productID,title\n1,Tea\n2,Jam\n")
+    assert ("kg", "products/2", 5) in facts("stock.csv", "productID,kg\n2,5\n", beside=(products,))
+
+
 def test_rows_can_describe_the_entities_of_an_ontology(read, facts):
     cats = read("a.ttl", "<http://e.org/tom> a <http://e.org/Cat> .")
     found = facts("t.csv", "id,age\ntom,3\n", beside=(cats,), references={"id": "Cat"})

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Literal
 
 from kgcluster import cypher
-from kgcluster.errors import InputError
+from kgcluster.errors import InputError, did_you_mean
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.ingest.entities import Entities, remove_unstated
 from kgcluster.graph.ingest.layout import Layout
@@ -21,9 +21,11 @@ from kgcluster.graph.ingest.tokens import Tokens
 from kgcluster.graph.nodes import Nodes
 from kgcluster.graph.rule_check import check_rules
 from kgcluster.logic.directory import Directory
+from kgcluster.logic.lookup import Lookup
 from kgcluster.logic.printer import rule_text
 from kgcluster.logic.resolution import Resolved, Resolver, as_stated, has_loose_names
 from kgcluster.logic.statements import EXISTS, Statements
+from kgcluster.logic.terms import local_name
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Change:
     @cached_property
     def _resolver(self) -> Resolver:
         find_foreign = Nodes(self._connection).find_foreign
-        return Resolver(self.directory, find_foreign, strict=not self._removed)
+        return Resolver(Lookup(self.directory, find_foreign, strict=not self._removed))
 
     def _read_step(self, location: str, statements: Statements) -> Step:
         loose = has_loose_names(statements)
@@ -127,10 +129,25 @@ class Change:
         check_rules(
             self._connection,
             [rule for step in read for rule in step.statements.rules],
-            hierarchies=[name for step in read for name in step.source.hierarchies],
+            declared=(id for step in read for id in step.statements.declared.ids),
             fact_predicates={shape.predicate for shape in shapes},
             replaced_sources=[step.source.id for step in read if step.status == "replaced"],
         )
+
+    def unknown_hierarchies(self) -> list[str]:
+        """A sentence for each new hierarchy that is no relation so far. It may be loaded later."""
+        named = {name for step in self._written() for name in step.statements.hierarchies}
+        known = {shape.name for step in self.steps for shape in step.resolved.relations}
+        known |= {rule.head.name for step in self.steps for rule in step.statements.rules}
+        if named - known:
+            known |= {rule.partition("(")[0] for source in self._staying for rule in source.rules}
+            known |= set(self._connection.read(cypher.query("ingest/tokens_in_use"))[0]["types"])
+            known |= set(map(local_name, known))
+        return [
+            f"The hierarchy {name} is not a relation of the graph.{did_you_mean(name, known)}"
+            for name in sorted(named)
+            if name not in known and local_name(name) not in known
+        ]
 
     def apply(self) -> tuple[int, int]:
         """Write it. Returns how many entities went, and how many stay only for their links."""
