@@ -4,6 +4,7 @@ from kgcluster.workflows.clustering import Clustering
 from kgcluster.workflows.features import Describing
 from kgcluster.workflows.learning import Learning
 from kgcluster.workflows.loading import Loading
+from kgcluster.workflows.prediction.workflow import Predicting
 from kgcluster.workflows.presenting import Presenting
 from kgcluster.workflows.reasoning import Questions
 from kgcluster.workflows.similar import Searching
@@ -11,7 +12,15 @@ from kgcluster.workflows.stored_runs import StoredRuns
 
 
 class KnowledgeGraph(
-    Clustering, Presenting, StoredRuns, Searching, Loading, Questions, Describing, Learning
+    Clustering,
+    Predicting,
+    Presenting,
+    StoredRuns,
+    Searching,
+    Loading,
+    Questions,
+    Describing,
+    Learning,
 ):
     """A knowledge graph in Neo4j, with a method for each command.
 

@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from kgcluster.cli import committee_options as committees
 from kgcluster.cli import feature_options as choose
+from kgcluster.cli import ihrm_options as model
 from kgcluster.cli.shared import AsJson, print_result, with_graph
 
 if TYPE_CHECKING:
@@ -115,21 +116,15 @@ def cluster(
     search: Annotated[
         Literal["alternate", "anneal"] | None, _option(None, "For medoids. Default: alternate.")
     ] = None,
-    chains: Annotated[Int, _option("N", "How many chains to run and compare.")] = None,
-    alpha: Annotated[Float, _option("NUMBER", "The concentration. Default: fitted.")] = None,
-    strength: Annotated[
-        Float, _option("NUMBER", "Of the attributes' prior. Default: fitted.")
-    ] = None,
-    link_strength: Annotated[
-        Float, _option("NUMBER", "Of the links' prior. Default: fitted.")
-    ] = None,
-    prior: Annotated[Literal["fitted", "neutral"] | None, _option(None, "Default: fitted.")] = None,
-    ontology: Annotated[
-        Literal["specific", "enhanced", "conditioned"] | None, _option(None, "How terms count.")
-    ] = None,
-    absent: Annotated[
-        Literal["no", "unknown"] | None, _option(None, "What a missing link means.")
-    ] = None,
+    chains: model.Chains = None,
+    sweeps: model.Sweeps = None,
+    alpha: model.Alpha = None,
+    strength: model.Strength = None,
+    link_strength: model.LinkStrength = None,
+    prior: model.Prior = None,
+    ontology: model.Ontology = None,
+    absent: model.Absent = None,
+    symmetric: model.Symmetric = None,
     sample: Annotated[
         Int, _option("N", "Fit on N entities, and place the others in shares.")
     ] = None,
@@ -157,12 +152,14 @@ def cluster(
         "max_iterations": max_iterations,
         "search": search,
         "chains": chains,
+        "sweeps": sweeps,
         "alpha": alpha,
         "strength": strength,
         "link_strength": link_strength,
         "prior": prior,
         "ontology": ontology,
         "absent": absent,
+        "symmetric": symmetric,
     }
     run = graph.cluster(
         *classes,

@@ -17,6 +17,7 @@ _MODULES = [
     "cluster",
     "runs",
     "similar",
+    "predictions",
     "reasoning",
     "labels",
     "presenting",

@@ -178,7 +178,7 @@ def without_repeats(found: Iterable[Linked]) -> list[Linked]:
 def without_unasked(found: Sequence[Linked], options: IHRMOptions) -> list[Linked]:
     """Leaves out the bare links behind ratings, as a missing rating is unknown."""
     rated = {
-        (link.title, *link.types)
+        (link.title, *sorted(link.types))
         for link, _, _ in found
         if link.levels is not None
         and (options.absent == "unknown" or (options.absent is None and _is_opinion(link)))
@@ -186,7 +186,7 @@ def without_unasked(found: Sequence[Linked], options: IHRMOptions) -> list[Linke
     return [
         each
         for each in found
-        if each.link.levels is not None or (each.link.title, *each.link.types) not in rated
+        if each.link.levels is not None or (each.link.title, *sorted(each.link.types)) not in rated
     ]
 
 

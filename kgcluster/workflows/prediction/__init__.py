@@ -1,0 +1,1 @@
+"""Predicting a target, and measuring how well that works."""
