@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from kgcluster.report.reasoning import render_proof
@@ -38,22 +37,26 @@ def render_explanation(why: Explanation) -> RenderableType:
         parts.append("The run has only this cluster, so no feature decided anything.")
     for step in why.steps:
         parts += ["", *_step(step)]
+    proofs = {
+        item.feature: item.proof for step in why.steps for item in step.evidence if item.proof
+    }
+    for feature, proof in proofs.items():
+        parts += ["", styled(f"Proof: {feature}", "bold"), render_proof(proof)]
     return Group(*parts)
 
 
 def _step(step: Step) -> Iterator[RenderableType]:
     taken, passed = step.cluster, step.runner_up
     exception = ("  (not true of it)", "yellow") if step.exception else ""
+    digits = max(len(_number(taken.id)), len(_number(passed.id)))
     scores = f"  {step.score:.2f}  ", f"  {step.runner_up_score:.2f}  "
     yield Text.assemble(
-        "in  ", (_number(taken.id), "cyan"), scores[0], safe(taken.label), exception
+        "in  ", (_number(taken.id).ljust(digits), "cyan"), scores[0], safe(taken.label), exception
     )
-    yield styled(f"not {_number(passed.id)}{scores[1]}{passed.label}", "dim")
+    yield styled(f"not {_number(passed.id):<{digits}}{scores[1]}{passed.label}", "dim")
     for item in step.evidence:
         sign = ("  + ", "green") if item.present else ("  - ", "red")
-        yield Text.assemble(sign, safe(item.feature))
-        if item.proof:
-            yield Padding(render_proof(item.proof), (0, 0, 0, 6), expand=False)
+        yield Text.assemble(sign, safe(item.feature), ("  (inferred)" if item.proof else "", "dim"))
 
 
 def render_assignment(assignment: Assignment) -> RenderableType:

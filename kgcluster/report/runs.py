@@ -12,7 +12,7 @@ from kgcluster.report.text import counted, safe, styled, table, verbatim
 from kgcluster.results.labels import Label
 from kgcluster.results.runs import Cluster, Named, Run, RunHeading, Some
 
-_ALIGNED_WIDTH = 72
+_ALIGNED_WIDTH = 90
 _NARROWEST_LABEL = 30
 _WIDEST_EXAMPLE = 24
 _SHOWN = 8

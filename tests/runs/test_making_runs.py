@@ -136,7 +136,7 @@ def test_random_tables_have_no_structure(cli: Any, tmp_path: Path, columns: int)
     output = cli("cluster", "Row").stdout
 
     assert "1 cluster\n" in output
-    assert "no structure" in output
+    assert "No structure" in output
 
 
 def test_degenerate_data_ends_well_for_every_method(graph: KnowledgeGraph) -> None:

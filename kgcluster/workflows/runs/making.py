@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
 from kgcluster.engine.tree import leaves_of
-from kgcluster.graph.features.table import FeatureTable
 from kgcluster.graph.knowledge import Knowledge
 from kgcluster.graph.runs.snapshot import Snapshot
 from kgcluster.graph.runs.store import Entry, RunRecord, RunStore
 from kgcluster.logic.terms import Body
 from kgcluster.results.runs import Cluster, Run, RunHeading
 from kgcluster.workflows.committees import CommitteeChoice
-from kgcluster.workflows.labelling import Labelled, label_tree
+from kgcluster.workflows.labelling import label_tree
 from kgcluster.workflows.methods import Fitted
 from kgcluster.workflows.runs import describing, fitting, storing
+from kgcluster.workflows.runs.checking import coverage
 from kgcluster.workflows.runs.comparing import stable_numbers
 from kgcluster.workflows.runs.request import Request, run_name
 from kgcluster.workflows.runs.sharing import extended
 from kgcluster.workflows.runs.workers import Workers
-
-log = logging.getLogger("kgcluster")
 
 
 def make_run(
@@ -90,7 +84,7 @@ def _labelled(
             request.learner,
             request.seed,
         )
-        covered = _checked(knowledge, one.table, labels, request)
+        covered = coverage(knowledge.connection, one.table.nodes, labels, request.sample is None)
         labelled.append(replace(snapshot, covered=covered))
         clusters += describing.clusters_of(name, snapshot, one.vocabulary, labels, tree.measures)
         about = f"{one.name}: " if len(classes) > 1 else ""
@@ -108,15 +102,3 @@ def _labelled(
     blocks = describing.blocks_of(name, snapshots, fitted.blocks)
     outline = Run(heading, tuple(clusters), blocks=tuple(blocks), notes=(*notes, *fitted.notes))
     return describing.counted(RunRecord(outline, labelled))
-
-
-_MOST_CHECKED = 200_000
-"""Entities times labels. Beyond that, a query for each label would be most of the wait."""
-
-
-def _checked(
-    knowledge: Knowledge, table: FeatureTable, labels: Sequence[Labelled], request: Request
-) -> NDArray[np.uint8]:
-    """What the labels cover, as a snapshot holds it. Neo4j has the last word on the leaves'."""
-    covered = [one.covered for one in labels] + [one.twin_covered for one in labels]
-    return np.array([np.packbits(rows) for rows in covered])
