@@ -48,7 +48,7 @@ def demo(
         dishes = graph.cluster("Dish")
         say(
             runs.render_run(dishes),
-            "\nThe groups are cuisines, a concept that the ontology lacks. Each label is a query.",
+            "\nBesides desserts, it found cuisines, which the ontology lacks.",
             "A second method groups dishes and stalls together, by who serves what.\n",
             text.styled("$ kgcluster cluster Dish Stall --method ihrm", "bold"),
         )
