@@ -1,7 +1,8 @@
-// The loaded links of one type from these nodes, each as [link, start, end, properties]. Read-only.
-// params:  $starts, $type
+// The loaded links of one type from these nodes to those, each as [link, start, end, properties].
+// Read-only.
+// params:  $starts, $ends, $type
 // returns: links
-UNWIND $starts AS node
 MATCH (start)-[link]->(end)
-WHERE id(start) = node AND type(link) = $type AND link._sources IS NOT NULL
-RETURN collect([id(link), node, id(end), properties(link)]) AS links
+WHERE id(start) IN $starts AND id(end) IN $ends
+  AND type(link) = $type AND link._sources IS NOT NULL
+RETURN collect([id(link), id(start), id(end), properties(link)]) AS links

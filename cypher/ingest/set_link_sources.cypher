@@ -1,5 +1,4 @@
-// Applies each [link, sources].
-// params:  $rows
-UNWIND $rows AS row
-MATCH ()-[link]->() WHERE id(link) = row[0]
-SET link._sources = row[1]
+// Records which sources state these links.
+// params:  $ids, $sources
+MATCH ()-[link]->() WHERE id(link) IN $ids
+SET link._sources = $sources

@@ -164,7 +164,8 @@ class Change:
         retract_links(connection, tokens, retracted)
         entities = Entities(connection, tokens.property_kinds())
         entities.write(layout.claims, retracted)
-        Links(connection, entities.nodes | layout.foreign, tokens.of_others()).write(layout)
+        nodes = entities.nodes | layout.foreign
+        Links(connection, nodes, entities.new_nodes, tokens.of_others()).write(layout)
         counts = remove_unstated(connection) if retracted else (0, 0)
         tokens.release()
         save_sources(connection, [step.source for step in steps], self._removed)

@@ -24,6 +24,7 @@ class Entities:
             key: TEMPORAL[kind] for key, kind in property_kinds.items() if kind in TEMPORAL
         }
         self.nodes: dict[str, int] = {}
+        self.new_nodes: set[int] = set()
 
     def write(self, by_source: dict[int, dict[str, Claim]], retracted: Collection[int]) -> None:
         """Replace the retracted sources' claims by these, and note each entity's node."""
@@ -42,6 +43,7 @@ class Entities:
             fresh = (self._row(id, said) for id, said in claims.items() if id not in self.nodes)
             for created in send_all(batched(fresh, _size), self._create, writers=2):
                 self.nodes.update(created)
+                self.new_nodes.update(node for _, node in created)
                 advance(len(created))
 
     def _stated_by(self, sources: Collection[int]) -> Iterator[str]:

@@ -22,10 +22,13 @@ _RESERVED = ("_sources", "_inferred")
 
 
 class Links:
-    """Writes a layout's links, given the node of each id."""
+    """A link can exist already only under a `shared` token, and never at one of the `new_nodes`."""
 
-    def __init__(self, connection: Connection, nodes: dict[str, int], shared: set[str]) -> None:
-        self._connection, self._nodes, self._shared = connection, nodes, shared
+    def __init__(
+        self, connection: Connection, nodes: dict[str, int], new_nodes: set[int], shared: set[str]
+    ) -> None:
+        self._connection, self._nodes = connection, nodes
+        self._new_nodes, self._shared = new_nodes, shared
 
     def write(self, layout: Layout) -> None:
         stored = (*layout.links.values(), *layout.markers.values(), *layout.facts.values())
@@ -66,17 +69,21 @@ class Links:
 
     def _join_links(self, token: str, links: dict[Link, tuple[int, ...]]) -> None:
         """Add our sources to the links that exist already, and take those out of `links`."""
-        for starts in chunks(list({start for start, _, _ in links})):
+        new = self._new_nodes
+        restated: dict[tuple[int, ...], list[int]] = {}
+        for pairs in chunks(sorted({(a, b) for a, b, _ in links if a not in new and b not in new})):
+            starts, ends = (list(set(nodes)) for nodes in zip(*pairs, strict=True))
             query = cypher.query("ingest/find_links")
-            (record,) = self._connection.read(query, starts=starts, type=token)
-            changes = []
+            (record,) = self._connection.read(query, starts=starts, ends=ends, type=token)
             for id, start, end, properties in record["links"]:
-                sources = properties.pop("_sources")
+                before = properties.pop("_sources")
                 attributes = tuple(sorted((key, _native(v)) for key, v in properties.items()))
                 if added := links.pop((start, end, attributes), None):
-                    changes.append((id, sorted({*sources, *added})))
-            for batch in chunks(changes):
-                self._connection.write(cypher.query("ingest/set_link_sources"), rows=batch)
+                    restated.setdefault(tuple(sorted({*before, *added})), []).append(id)
+        for sources, ids in restated.items():
+            for batch in chunks(ids):
+                query = cypher.query("ingest/set_link_sources")
+                self._connection.write(query, ids=batch, sources=sources)
 
     def _create_links(
         self, links: Iterable[tuple[Group, int, int]], advance: progress.Advance
