@@ -143,6 +143,9 @@ def _lines(run: Run) -> Iterator[_Line]:
             continue
         last = cluster is children[cluster.parent][-1]
         below = guides[cluster.id] = guides[cluster.parent] + ("   " if last else "│  ")
+        scores = {"precision": label.precision, "recall": label.recall}
+        if "stability" in cluster.measures:
+            scores["stability"] = cluster.measures["stability"]
         yield _Line(
             guides[cluster.parent] + ("└─ " if last else "├─ "),
             below + ("│" if inner else ""),
@@ -150,7 +153,7 @@ def _lines(run: Run) -> Iterator[_Line]:
             cluster.size,
             ("~ " if label.weak else "") + label.text,
             "" if inner else "bold",
-            f"precision {label.precision:.2f}  recall {label.recall:.2f}",
+            "  ".join(f"{name} {value:.2f}" for name, value in scores.items()),
             None if inner else cluster.medoid,
         )
     for class_name, members in run.nothing_known.items():

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from planted_runs import RULES, animals, assert_labels_are_queries, kind_of, leaf_of, linked
+from planted_runs import animals, assert_labels_are_queries, kind_of, leaf_of, linked
 
 from kgcluster import KnowledgeGraph
 from kgcluster.engine.matching import counterparts, shared_rows
@@ -69,10 +69,9 @@ def test_show_sees_changes_that_no_stored_feature_does(graph: KnowledgeGraph) ->
 def test_why_cites_true_features_with_proofs_and_flags_exceptions(
     graph: KnowledgeGraph, cli: Any
 ) -> None:
-    graph.load_text(
-        animals() + RULES + "animal(kiwi). beak(kiwi). nests(kiwi). wings(kiwi).", name="zoo"
-    )
-    run = graph.cluster("animal", k=3, exclude=["gills", "fins", "fur", "claws"])
+    rule = "flier(X) :- feathers(X), not gills(X).\n"
+    graph.load_text(animals() + rule + "animal(kiwi). beak(kiwi). wings(kiwi).", name="zoo")
+    run = graph.cluster("animal", k=3)
 
     bird = leaf_of(run, "bird0")
     why = graph.why(bird.medoid.id)
@@ -82,7 +81,7 @@ def test_why_cites_true_features_with_proofs_and_flags_exceptions(
     evidence = {item.feature: item for step in why.steps for item in step.evidence if item.present}
     assert evidence.keys() <= {"feathers", "beak", "wings", "nests", "flier"}
     assert [name for name, item in evidence.items() if item.proof] == ["flier"]
-    assert f"wings({bird.medoid.id})" in cli("why", bird.medoid.id).stdout
+    assert f"feathers({bird.medoid.id})" in cli("why", bird.medoid.id).stdout
     covered = {node["id"] for (node,) in graph.connection.read(bird.label.cypher)}
     for entity in ("kiwi", "bird0"):
         assert graph.why(entity).exception == (entity not in covered)

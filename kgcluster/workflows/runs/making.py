@@ -57,9 +57,10 @@ def make_run(
 
 
 def _predecessor(entries: Sequence[Entry], request: Request) -> Entry | None:
-    """The latest run of the same classes, and if possible of the same method."""
-    alike = [entry for entry in reversed(entries) if entry.heading.classes == request.classes]
-    return max(alike, key=lambda entry: entry.heading.method == request.method, default=None)
+    """The latest run of the same classes by the same method."""
+    wanted = request.classes, request.method
+    alike = (e for e in reversed(entries) if (e.heading.classes, e.heading.method) == wanted)
+    return next(alike, None)
 
 
 def _labelled(
