@@ -35,7 +35,8 @@ class Dataset:
 
     def write(self, path: Path) -> Path:
         """Save as Datalog facts."""
-        lines = [f"item('{entity}')." for entity in self.truth]
+        lines = [":- hierarchy(is_a)."] if "is_a" in self.links else []
+        lines += [f"item('{entity}')." for entity in self.truth]
         for facts, quote in ((self.links, "'"), (self.values, '"')):
             for name, pairs in facts.items():
                 lines += [f"'{name}'('{a}', {quote}{b}{quote})." for a, b in sorted(pairs)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from kgcluster.engine.distances import TableSpace
 from kgcluster.engine.herbrand import CERTAIN, CHAINS, GroundRule, herbrand_distances
-from kgcluster.errors import InputError, LimitError
+from kgcluster.errors import InputError, LimitError, UnknownNameError
 from kgcluster.graph.features.table import FeatureTable
 from kgcluster.logic.grounding import (
     BUILT_IN,
@@ -116,7 +116,10 @@ def _facts(
     constants: dict[str, Constant] = {}
     for predicate in wanted | set(knowledge.predicates()):
         variables = _variables(predicate)
-        rows = knowledge.select((Atom(predicate.name, variables),), variables)
+        try:
+            rows = knowledge.select((Atom(predicate.name, variables),), variables)
+        except UnknownNameError:  # named by a rule or a property key, but with no facts
+            continue
         constants.update((term_text(constant), constant) for row in rows for constant in row)
         _refuse_above(MOST_CONSTANTS, len(constants), "constants")
         if predicate in wanted:
