@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
 
 from kgcluster.errors import InputError
@@ -74,6 +75,11 @@ class ServerOptions:
             raise InputError(f"{self.heap} is not a size. Set KGCLUSTER_HEAP to, say, 512m or 8g.")
 
 
+def browser_style() -> str:
+    """A style sheet for Neo4j Browser, whose own nodes are too small for a label."""
+    return files("kgcluster.server").joinpath("browser.grass").read_text("utf-8")
+
+
 def configuration(
     release: Release, options: ServerOptions, bolt_port: int, http_port: int, memory: int
 ) -> str:
@@ -83,6 +89,7 @@ def configuration(
         **release.settings,
         "server.memory.pagecache.size": f"{max(memory // 8 >> 20, 64)}m",
         "server.directories.import": "import",  # otherwise LOAD CSV may read any file
+        "browser.post_connect_cmd": " ".join(["style", *browser_style().split()]),
         **options.settings,
         "server.default_listen_address": LOOPBACK,
         "server.default_advertised_address": LOOPBACK,

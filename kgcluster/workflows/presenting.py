@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import get_args
@@ -10,9 +9,10 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from kgcluster import cypher
 from kgcluster.errors import InputError
-from kgcluster.report.output import CREDIT, write_output
+from kgcluster.report.output import write_output
 from kgcluster.results.presenting import BrowserLink, Document, RunFormat, View
 from kgcluster.results.runs import Run
+from kgcluster.server.options import browser_style
 from kgcluster.workflows.stored_runs import StoredRuns
 
 _BROWSER_PORT = 7474
@@ -98,8 +98,7 @@ def _save_for_browser(folder: Path, run: str, queries: dict[str, str]) -> tuple[
     """Browser takes a query's first comment for its title."""
     folder = folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)
-    style = files("kgcluster.report").joinpath("browser.grass").read_text("utf-8")
-    written = [write_output(folder / "kgcluster.grass", style, f"/* {CREDIT}")]
+    written = [write_output(folder / "kgcluster.grass", browser_style(), '{\n  "node.Kg')]
     for view, query in queries.items():
         title = f"// kgcluster {view}"
         text = f"{title} of {cypher.literal(run)}\n{query}\n"
