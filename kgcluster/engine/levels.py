@@ -21,7 +21,7 @@ PSEUDO_COUNTS = np.array([[0.04], [0.2], [1.0], [5.0]])
 LEAST_SAVING = 3.0
 """In nats: odds of 20 to 1 against independent attributes."""
 
-NO_STRUCTURE = "No structure: the features vary independently, so no split explains anything."
+NO_STRUCTURE = "No structure: no split explains the features better than chance would."
 
 
 class Code:

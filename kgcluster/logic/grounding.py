@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from kgcluster.errors import InputError, LimitError
-from kgcluster.logic.printer import rule_text, term_text
+from kgcluster.logic.printer import term_text
 from kgcluster.logic.terms import (
     Arithmetic,
     Atom,
@@ -80,9 +80,9 @@ def ground(
     for rule in rules:
         if not is_definite(rule.body):
             raise InputError(
-                "The Herbrand distance is defined for rules without negation, aggregates or "
-                f"arithmetic, and the features are connected to this one: {rule_text(rule)} "
-                "Use the plain distance, or a committee that it does not touch."
+                f"{rule.origin}: the rule for {rule.head.predicate} has negation, an aggregate or "
+                "arithmetic, for which the Herbrand distance is not defined. Use the plain "
+                "distance, or features that this rule is not connected to."
             )
     clauses = [(rule.head, body) for rule in rules for body in _conjunctions(rule.body)]
     size = sum(len(constants) ** len(variables_in(head, *body)) for head, body in clauses)

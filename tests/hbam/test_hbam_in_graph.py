@@ -5,6 +5,7 @@ from itertools import product
 import clingo
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from kgcluster.errors import InputError, LimitError, RuleError, UnknownNameError
 from kgcluster.graph.features.options import FeatureOptions
@@ -44,7 +45,7 @@ def test_the_users_committee_decides_and_having_none_of_it_is_an_answer(pets, tm
     for method in ("hbam-profile", "hbam"):
         run = pets.cluster("pet", method=method, k=2, committee=committee)
         assert groups(run) == [["cat"], ["dog", "hen"]]
-        assert pets.why("cat1").steps[0].reasons
+        assert pets.why("cat1").steps[0].evidence
 
 
 def test_an_optimised_committee_can_be_saved_and_used_again(pets, tmp_path):
@@ -86,6 +87,17 @@ def test_similar_ranks_the_same_kind_first_and_says_why(cli, tmp_path):
     assert cli("similar", "nobody").exit_code == 1
 
 
+def test_an_edge_list_gives_its_communities(graph, tmp_path):
+    rng = np.random.default_rng(0)
+    community = np.arange(600) % 4
+    odds = np.where(community[:, None] == community, 0.025, 0.001)  # each link is listed one way
+    links = (f"knows(n{a}, n{b})." for a, b in np.argwhere(rng.random((600, 600)) < odds))
+    graph.load(written(tmp_path, "links.dl", "\n".join(links)))
+    run = graph.cluster("knows(X, _); knows(_, X)", k=4, write=False)
+    found = [(int(member[1:]) % 4, leaf.id) for leaf in run.leaves for member in leaf.members.ids]
+    assert adjusted_rand_score(*zip(*found, strict=True)) > 0.8
+
+
 FAMILY = "person(a). person(b). person(c). male(a). child(a, b). rich(c)."
 FAMILY_RULES = "father(X) :- male(X), child(X, Y).\nproud(X) :- father(X), rich(X).\n"
 
@@ -119,12 +131,12 @@ def test_the_herbrand_distance_is_that_of_clingos_models(graph, tmp_path):
 
 
 def test_a_herbrand_run_and_its_refusals(pets, tmp_path):
-    options = {"method": "hbam", "distance": "herbrand", "k": 3, "write": False}
+    options = {"method": "hbam", "distance": "herbrand", "k": 3}
     sounds = written(tmp_path, "c.dl", "a(X) :- purrs(X).\nb(X) :- barks(X).\nc(X) :- clucks(X).")
     assert len(pets.cluster("pet", committee=sounds, **options).leaves) == 3
     wide = written(tmp_path, "d.dl", "a(X) :- eats(X, F), eats(Y, F), eats(Y, G).")
     with pytest.raises(LimitError, match="ground rules"):
         pets.cluster("pet", committee=wide, **options)
     pets.load(written(tmp_path, "quiet.dl", "quiet(X) :- pet(X), not barks(X)."))
-    with pytest.raises(InputError, match="without negation"):
+    with pytest.raises(InputError, match="quiet/1 has negation"):
         pets.cluster("pet", committee=sounds, **options)

@@ -33,7 +33,8 @@ def fit(job: Job) -> Fitted:
     refits = job.options.get("stability", 0)
     if refits < 0:
         raise InputError(f"--stability is a number of further seeds, and cannot be {refits}.")
-    trees, models, notes = [], [], []
+    trees, models = [], []
+    notes: list[str] = []
     for population, k in zip(job.populations, _sizes(job), strict=True):
         with progress.task(f"Clustering {population.name}"):
             if job.method == "hbam":
