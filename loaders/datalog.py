@@ -1,18 +1,20 @@
 """Datalog, and Prolog as ILP systems write it: directives, examples and background theories."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from kgcluster.errors import RuleError
-from kgcluster.loaders.examples import NEGATIVE, example_in, holds_negatives
+from kgcluster.loaders.examples import NEGATIVE, WRAPPERS, example_in, holds_negatives
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
 from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
-from kgcluster.logic.statements import EXISTS, NODE, Columns, Shape, Statements, plain
+from kgcluster.logic.statements import EXISTS, NODE, Shape, Statements, plain
 from kgcluster.logic.terms import (
     Aggregate,
     Body,
     Compare,
+    Constant,
     Entity,
     Not,
     Or,
@@ -31,6 +33,7 @@ _PROLOG_LIBRARY = frozenset(
     ("member", "memberchk", "append", "length", "is_list", "nth0", "nth1", "sort", "msort")
 ) | {"number", "float", "integer", "atom", "atomic", "ground", "between", "succ", "hypothesis"}
 _SHOWN_REFUSALS = 10
+_PENDING_ROWS = 10_000
 
 
 def read(file: File, format: str, options: Options) -> Statements:
@@ -41,10 +44,15 @@ def read(file: File, format: str, options: Options) -> Statements:
 def read_text(text: str, name: str, skip_bad: bool, negative: bool = False) -> Statements:
     """A clause that is not Datalog stops the load, unless `skip_bad` or this is an ILP theory."""
     statements = Statements(name, "datalog")
-    relations: dict[tuple[str, tuple[str, ...]], Columns] = {}
+    pending: defaultdict[tuple[str, int], list[tuple[Constant, ...]]] = defaultdict(list)
     refusals: list[Refusal] = []
     for clause in parse_clauses(text, name):
-        if isinstance(clause, Rule):
+        if type(clause) is Fact and clause.name not in WRAPPERS and not negative:
+            rows = pending[clause.name, len(clause.args)]
+            rows.append(clause.args)
+            if len(rows) > _PENDING_ROWS:
+                _add(clause.name, rows, statements)
+        elif isinstance(clause, Rule):
             statements.rules.append(clause)
         elif isinstance(clause, Refusal):
             refusals.append(clause)
@@ -56,7 +64,10 @@ def read_text(text: str, name: str, skip_bad: bool, negative: bool = False) -> S
         elif negative:
             statements.skip("negative examples (the file's name says so)", clause.line)
         else:
-            _add(example[1] if example else clause, statements, relations)
+            fact = example[1] if example else clause
+            pending[fact.name, len(fact.args)].append(fact.args)
+    for (predicate, _), rows in pending.items():
+        _add(predicate, rows, statements)
     if refusals and not skip_bad:
         raise RuleError(_refusal_text(name, refusals))
     if skip_bad:
@@ -67,15 +78,20 @@ def read_text(text: str, name: str, skip_bad: bool, negative: bool = False) -> S
     return statements
 
 
-def _add(
-    fact: Fact, statements: Statements, relations: dict[tuple[str, tuple[str, ...]], Columns]
-) -> None:
-    typed = [(NODE, arg.id) if isinstance(arg, Entity) else plain(arg) for arg in fact.args]
-    key = fact.name, tuple([kind for kind, _ in typed])
-    if key not in relations:
-        relations[key] = statements.columns(Shape(*key))
-    for column, (_, entry) in zip(relations[key], typed, strict=True):
-        column.append(entry)
+def _add(name: str, rows: list[tuple[Constant, ...]], statements: Statements) -> None:
+    """Move the facts into the statements: by column, if each column is of one kind."""
+    columns = [
+        [(NODE, arg.id) if isinstance(arg, Entity) else plain(arg) for arg in column]
+        for column in zip(*rows, strict=True)
+    ]
+    if columns and all(len({kind for kind, _ in column}) == 1 for column in columns):
+        shape = Shape(name, tuple(column[0][0] for column in columns))
+        statements.extend(shape, *([entry for _, entry in column] for column in columns))
+    else:
+        for index in range(len(rows)):
+            kinds = tuple(column[index][0] for column in columns)
+            statements.add(Shape(name, kinds), *(column[index][1] for column in columns))
+    rows.clear()
 
 
 def _note_directive(directive: Directive, statements: Statements) -> None:

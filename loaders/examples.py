@@ -12,6 +12,7 @@ from kgcluster.logic.parser import Compound, Directive, Fact, parse_clauses
 from kgcluster.logic.terms import Entity
 
 POSITIVE, NEGATIVE = "pos", "neg"
+WRAPPERS = (POSITIVE, NEGATIVE, "example")
 _NEGATIVE_NAME = re.compile(r"(?:^|[\W_])neg(?:s|atives?)?(?:$|[\W_\d])", re.IGNORECASE)
 _DIRECTIVES = re.compile(
     r"(?:mode[hb]?|set|set_\w+|determination|dynamic|discontiguous|multifile|consult|include|"

@@ -84,6 +84,9 @@ class Cells:
             return {cell: _BOOLEANS[cell.lower()] for cell in cells}
         filled = (cells - _NO_NUMBER if self._options.missing is None else cells) or cells
 
+        if wanted != "date" and (values := numbers.read_plain(filled, self._options.decimal)):
+            return values
+
         def place(cell: str) -> str:
             line = next(n for n, text in zip(self._lines, column, strict=True) if cell in text)
             return f"{self._source}:{line}: {cell!r} in the column {name}"

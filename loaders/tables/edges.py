@@ -7,7 +7,7 @@ from kgcluster.errors import InputError
 from kgcluster.loaders.options import Options
 from kgcluster.loaders.tables.cells import Cells, as_keys
 from kgcluster.loaders.tables.grid import Grid
-from kgcluster.loaders.tables.numbers import looks_like_number
+from kgcluster.loaders.tables.numbers import PLAIN, looks_like_number
 from kgcluster.logic.directory import folded, id_stem
 from kgcluster.logic.statements import NODE, Reference, Shape, Statements, plain
 
@@ -157,7 +157,7 @@ def add_triples(statements: Statements, grid: Grid, options: Options) -> None:
     numbered = any(map(looks_like_number, heads))
     for relation, stated in pairs.items():
         starts, ends = zip(*stated, strict=True)
-        if numbered or not all(re.fullmatch(r"-?(0|[1-9]\d{0,17})(\.\d+)?", end) for end in ends):
+        if numbered or not all(map(PLAIN.fullmatch, ends)):
             statements.extend(Shape(relation, (NODE, NODE)), starts, ends)
             continue
         for start, end in stated:

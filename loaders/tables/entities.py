@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 from kgcluster.errors import InputError
 from kgcluster.loaders.options import Options
@@ -52,11 +53,9 @@ def _add_values(
 ) -> None:
     for kind in sorted({kind for stated in meanings.values() for kind, _ in stated}):
         of_kind = {cell: [v for k, v in stated if k == kind] for cell, stated in meanings.items()}
-        statements.extend(
-            Shape(name, (NODE, kind)),
-            [id for id, cell in zip(ids, column, strict=True) for _ in of_kind[cell]],
-            [value for cell in column for value in of_kind[cell]],
-        )
+        values = list(map(of_kind.__getitem__, column))
+        holders = chain.from_iterable(map(repeat, ids, map(len, values)))
+        statements.extend(Shape(name, (NODE, kind)), [*holders], [*chain.from_iterable(values)])
 
 
 def _id_column(grid: Grid, cells: Cells, classes: Sequence[str], options: Options) -> int | None:

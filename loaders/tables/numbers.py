@@ -21,6 +21,7 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+PLAIN = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{_MOST_DIGITS - 1}}})(?:\.[0-9]+)?")
 _CODE = re.compile(r"[+-]?0[0-9]")
 
 
@@ -48,6 +49,16 @@ def looks_like_number(cell: str, even_codes: bool = False) -> bool:
 def _marks(bare: str) -> str:
     """The decimal marks under which this is a number."""
     return "".join(mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(bare))
+
+
+def read_plain(cells: set[str], decimal: str | None) -> dict[str, Value] | None:
+    """The usual column, read quickly: bare digits, and a point that can only be a decimal one."""
+    if decimal == "," or not all(map(PLAIN.fullmatch, cells)):
+        return None
+    pointed = [cell for cell in cells if "." in cell]
+    if pointed and all(map(_PATTERNS[","].fullmatch, pointed)):
+        return None
+    return {cell: float(cell) if "." in cell else int(cell) for cell in cells}
 
 
 def read(

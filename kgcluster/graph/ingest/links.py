@@ -96,7 +96,10 @@ class Links:
             self._connection.write(cypher.query("ingest/create_links"), groups=groups)
             return [len(batch)]
 
-        for counts in send_all(batched(links, lambda link: _size(link[0][1])), create):
+        def size(link: tuple[Group, int, int]) -> int:
+            return _size(link[0][1]) if link[0][1] else 0
+
+        for counts in send_all(batched(links, size), create):
             advance(sum(counts))
 
     def _write_facts(self, token: str, each: list[Rows], advance: progress.Advance) -> None:
