@@ -13,8 +13,8 @@ from kgcluster.workflows.stored_runs import StoredRuns
 
 class KnowledgeGraph(
     Clustering,
-    Predicting,
     Presenting,
+    Predicting,
     StoredRuns,
     Searching,
     Loading,

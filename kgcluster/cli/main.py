@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.core import TyperCommand
 
+from kgcluster.cli.help_layout import SectionedCommand
 from kgcluster.errors import KGClusterError
 
 # Modules of kgcluster.cli, in the order of --help. Each has an `app` that holds its commands.
@@ -33,7 +35,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _module in _MODULES:
-    app.add_typer(import_module(f"kgcluster.cli.{_module}").app)
+    _commands = import_module(f"kgcluster.cli.{_module}").app
+    for _command in _commands.registered_commands:
+        if _command.cls is TyperCommand:
+            _command.cls = SectionedCommand
+    app.add_typer(_commands)
 
 
 def _print_version(wanted: bool) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-RunName = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the latest.")]
+RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the latest.")]
 
 
 @app.command()
@@ -24,13 +24,17 @@ def report(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="Where to write it.")
     ] = "report.html",
+    evaluate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TARGET", help="Add the ROC curves of predicting this. Repeatable."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a run as one HTML page that works offline.
 
     Example: kgcluster report dish-1 --output dishes.html
     """
-    print_result(graph.report(run, output=output), _written, as_json)
+    print_result(graph.report(run, output=output, evaluate=evaluate or ()), _written, as_json)
 
 
 @app.command()

@@ -38,10 +38,10 @@ _SERVER_OPTIONS = {
     "password": ("TEXT", "Better set NEO4J_PASSWORD: others can see a command line."),
     "database": ("NAME", "Or set NEO4J_DATABASE."),
 }
-_CONNECTION_OPTIONS: dict[str, Any] = {"store": Store} | {
+_CONNECTION_OPTIONS: dict[str, Any] = {
     name: Annotated[str | None, _connection_option(name, *words)]
     for name, words in _SERVER_OPTIONS.items()
-}
+} | {"store": Store}
 
 
 def with_graph(command: Callable[Concatenate["KnowledgeGraph", ...], None]) -> Callable[..., None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import get_args
@@ -10,25 +11,46 @@ from urllib.parse import quote, urlencode, urlsplit
 from kgcluster import cypher
 from kgcluster.errors import InputError
 from kgcluster.report.output import write_output
+from kgcluster.results.predictions import Evaluation
 from kgcluster.results.presenting import BrowserLink, Document, RunFormat, View
 from kgcluster.results.runs import Run
 from kgcluster.server.options import browser_style
+from kgcluster.workflows.prediction.workflow import Predicting
 from kgcluster.workflows.stored_runs import StoredRuns
 
 _BROWSER_PORT = 7474
+_SAME_INPUTS = frozenset(
+    {"where", "hierarchies", "asserted_only", "only", "exclude", "depth", "paths", "under", "slim"}
+)
 
 
-class Presenting(StoredRuns):
+class Presenting(Predicting, StoredRuns):
     """Each call takes a run, or the name of a stored one; by default, the latest."""
 
     def report(
-        self, run: Run | str | None = None, *, output: str | PathLike[str] | None = None
+        self,
+        run: Run | str | None = None,
+        *,
+        output: str | PathLike[str] | None = None,
+        evaluate: Sequence[Evaluation | str] = (),
     ) -> Document:
-        """One HTML page that works offline. A notebook shows the result in place."""
-        from kgcluster.report.saving import check_saving, save_run
+        """One HTML page that works offline. A notebook shows the result in place.
+
+        `evaluate` adds ROC curves: results of `evaluate()`, or targets to evaluate now on the
+        run's classes and features.
+        """
+        from kgcluster.report.html.page import render_report
+        from kgcluster.report.saving import check_saving, save_text
 
         check_saving(output, "html")
-        return save_run(self._run(run, check=True), output, "html")
+        shown = self._run(run, check=True)
+        heading = shown.heading
+        settings = {key: value for key, value in heading.options.items() if key in _SAME_INPUTS}
+        evaluations = [
+            self.evaluate(*heading.classes, target=one, **settings) if isinstance(one, str) else one
+            for one in ([evaluate] if isinstance(evaluate, str) else evaluate)
+        ]
+        return save_text(shown, render_report(shown, evaluations), output, "html")
 
     def export(
         self,

@@ -12,11 +12,13 @@ from markupsafe import Markup
 
 from kgcluster.report.html import figures
 from kgcluster.report.html.outline import Outline
+from kgcluster.report.roc import roc_svg
 from kgcluster.report.text import counted, safe, safe_lines
+from kgcluster.results.predictions import Evaluation
 from kgcluster.results.runs import Members, Run
 
 
-def render_report(run: Run) -> str:
+def render_report(run: Run, evaluations: Sequence[Evaluation] = ()) -> str:
     outline = Outline(run)
     script = _asset("report.js")
     environment = Environment(
@@ -33,6 +35,7 @@ def render_report(run: Run) -> str:
         outline=outline,
         heat_maps=figures.heat_maps(outline),
         block_matrices=figures.block_matrices(run, outline),
+        evaluations=[(evaluation, Markup(roc_svg(evaluation))) for evaluation in evaluations],
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
