@@ -16,6 +16,8 @@ Words: TypeAlias = NDArray[np.uint64]
 _SAMPLE = 1024
 """Rows per side. A small side faces more of the other, so that its precision stays known to 1%."""
 _FEWEST_FEATURES = 100
+_ONE_MEMBER = 0.5
+_DEAREST_UNIT = 0.06
 
 
 class Literal(NamedTuple):
@@ -24,10 +26,17 @@ class Literal(NamedTuple):
 
 
 class Prices(NamedTuple):
-    """Per feature, the F1 that it must earn, plain or negated. Infinity rules it out."""
+    """Per feature, the F1 that it must earn, plain or negated, in units. Infinity rules it out."""
 
     plain: Floats
     negated: Floats
+    least_unit: float
+
+    def unit(self, size: int, others: int) -> float:
+        """In a small cluster, one more member is worth much F1 and is easily had by luck. In one
+        of nearly everything, saying nothing scores so well that little is left to earn."""
+        room = min(1.0, 3 * others / (2 * size + others))
+        return max(self.least_unit * room, min(_ONE_MEMBER / size, _DEAREST_UNIT))
 
 
 @dataclass(frozen=True)
@@ -70,9 +79,9 @@ class Pool:
         features = _promising(inside, outside, stands_for, prices, most)
         held = np.hstack([_packed(inside, features), _packed(outside, features)])
         bits = np.vstack([held, ~held & everything])
-        # Saying nothing already scores well on a large cluster, which leaves less to be earned.
-        room = min(1.0, 3 * others / (2 * size + others))
-        price = room * np.concatenate([prices.plain[features], prices.negated[features]])
+        price = prices.unit(size, others) * np.concatenate(
+            [prices.plain[features], prices.negated[features]]
+        )
         kept = _cheapest_distinct(bits, price)
         sides = np.arange(len(everything))[:, None] < len(inner)
         return cls(
@@ -114,7 +123,7 @@ def _promising(
     smaller = min(size, others)
     common = np.flatnonzero(held >= max(min(3, (round(smaller) + 1) // 2), smaller / 10))
     hits, held, total = hits[common], held[common], size + others
-    price = np.minimum(prices.plain[common], prices.negated[common])
+    price = prices.least_unit * np.minimum(prices.plain[common], prices.negated[common])
     spread = np.sqrt(size * others * held * np.maximum(total - held, 1e-9))
     correlation = np.abs(hits * total - held * size) / spread
     ranked = np.argsort(price - correlation, kind="stable")[:most]

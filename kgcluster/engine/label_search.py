@@ -8,7 +8,7 @@ again given the others.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,6 +47,7 @@ class LabelSearch:
     beam: int = 5
     pool_words: int = 20_000
     """The size of the candidates' bitsets together, which bounds the cost of one step."""
+    max_in_all: int = 12
 
     def find(self, positives: Indices, negatives: Indices) -> Found:
         """The best label for the positive rows, against the negative ones."""
@@ -57,18 +58,19 @@ class LabelSearch:
         for beta in (1.0, _PRECISION_FIRST) if len(pool.literals) else ():
             draft = self._polished(pool, self._covering(pool, beta))
             best = max(best, draft, key=lambda clauses: _value(pool, clauses))
-            if _value(pool, best) >= 1 - 2.5 * pool.prices.min():
+            if self.max_in_all == 1 or _value(pool, best) >= 1 - 2.5 * pool.prices.min():
                 break
         clauses = [tuple(pool.literals[at] for at in clause) for clause in best]
         return Found(clauses, _f1(pool, best))
 
-    def chance(self, population: Indices, size: int) -> float:
-        """The mean F1 of labels for `size` rows drawn at random from the population."""
-        if min(size, len(population) - size) >= _TOO_MANY_TO_FIT_BY_CHANCE:
+    def chance(self, population: Indices, size: int, literals: int) -> float:
+        """The mean F1 of labels of so many literals for `size` rows drawn at random from the population."""
+        if not literals or min(size, len(population) - size) >= _TOO_MANY_TO_FIT_BY_CHANCE:
             return 2 * size / (size + len(population))
         random = np.random.default_rng(self.seed)
         orders = (random.permutation(population) for _ in range(_SHUFFLES))
-        return float(np.mean([self.find(rows[:size], rows[size:]).f1 for rows in orders]))
+        alike = replace(self, max_in_all=literals)
+        return float(np.mean([alike.find(rows[:size], rows[size:]).f1 for rows in orders]))
 
     def _covering(self, pool: Pool, beta: float) -> _Draft:
         best: _Draft = []
@@ -98,7 +100,7 @@ class LabelSearch:
         best_value = -np.inf
         clauses: _Draft = [()]
         covers, spent = (pool.everything & ~covered)[None], np.zeros(1)
-        for _ in range(self.max_literals):
+        for _ in range(min(self.max_literals, self.max_in_all - sum(map(len, others)))):
             hits, strays = pool.tally(covers[:, None] & pool.bits)
             cost = spent[:, None] + prices
             value = pool.f_measure(hits_before + hits, strays_before + strays, beta) - cost

@@ -71,7 +71,7 @@ def label_tree(
         ) -> tuple[Label, Description]:
             positives = np.flatnonzero(members)
             found = finder.describe(positives, np.flatnonzero(among & ~members))
-            chance = finder.chance(np.flatnonzero(among), len(positives))
+            chance = finder.chance(np.flatnonzero(among), len(positives), found.literals)
             return label_of(knowledge, scope, found, name, members, among, chance), found
 
         for node in range(1, len(parent)):

@@ -54,8 +54,8 @@ class Description(NamedTuple):
 class Learner(Protocol):
     def describe(self, positives: Indices, negatives: Indices) -> Description: ...
 
-    def chance(self, population: Indices, size: int) -> float:
-        """The F1 that it reaches on `size` rows drawn at random."""
+    def chance(self, population: Indices, size: int, literals: int) -> float:
+        """The F1 that a label as long reaches on `size` rows drawn at random."""
 
 
 def check_learner(name: str) -> None:
@@ -79,7 +79,7 @@ class Searcher:
             columns = _plainest_of_each(Columns.beside(len(table), [columns, finer]))
         self._features = columns.features
         self._by_column = columns.matrix.tocsc()
-        prices = Prices(*(effort.price * price for price in reading_prices(columns.features)))
+        prices = Prices(*reading_prices(columns.features), effort.price)
         self._search = LabelSearch(
             columns.matrix, prices, seed, 3, effort.max_literals, effort.beam, effort.pool_words
         )
@@ -96,8 +96,8 @@ class Searcher:
         literals = len({literal for clause in clauses for literal in clause})
         return Description(concept, covered_by(clauses, self._by_column), literals)
 
-    def chance(self, population: Indices, size: int) -> float:
-        return self._search.chance(population, size)
+    def chance(self, population: Indices, size: int, literals: int) -> float:
+        return self._search.chance(population, size, literals)
 
 
 class Generaliser:
@@ -120,7 +120,7 @@ class Generaliser:
         concept = self._without_idle_parts(with_constants_alone(concept), negatives)
         return Description(concept, self._holds(concept), len(conjuncts(concept)))
 
-    def chance(self, population: Indices, size: int) -> float:
+    def chance(self, population: Indices, size: int, literals: int) -> float:
         rows = np.random.default_rng(self._seed).permutation(population)
         covered = self.describe(rows[:size], rows[size:]).covered
         return float(2 * size / (size + covered[population].sum()))

@@ -13,6 +13,7 @@ from kgcluster.graph.features.neighbourhood import Layer
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features, table_of
 from kgcluster.graph.features.terms import term_parents
+from kgcluster.graph.knowledge import Knowledge
 from kgcluster.logic.concept_rules import as_body
 from kgcluster.workflows.labelling import label_tree
 from kgcluster.workflows.learners import OVERVIEW
@@ -52,8 +53,7 @@ def graph(module_graph, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def knowledge(graph):
-    with graph._knowledge(["broader"]) as opened:
-        yield opened
+    return Knowledge(graph.connection, ["broader"])
 
 
 @pytest.fixture(scope="module")
@@ -124,8 +124,8 @@ def test_defaults_keep_what_tells_and_drop_what_does_not(graph):
     assert not {"person", "likes all"} & counts.keys()
     assert committee.left_out == {"email": "names", "row": "row numbers"}
     assert sum(family.share for family in committee.families) == pytest.approx(1, abs=1e-4)
-    assert counts["knows something"] == 45
-    assert "something is known by it" not in counts
+    assert counts["knows a person"] == 45
+    assert "a person is known by it" not in counts
 
 
 def test_exclude_reaches_rules_and_every_depth(knowledge, scope):
@@ -202,11 +202,11 @@ def learnt(graph, goal, **options):
 @pytest.mark.parametrize(
     ("goal", "text"),
     [
-        ("owns(X, C), red(C), fast(C)", "owns something that is fast and red"),
+        ("owns(X, C), red(C), fast(C)", "owns something that is red and fast"),
         ("income(X, I), I >= 20, I < 80", "20 ≤ income < 80"),
         (
             "knows(X, Y), knows(Y, Z), minor(Z)",
-            "knows a person who knows something that is a minor",
+            "knows a person who knows a person who is a minor",
         ),
     ],
 )

@@ -11,8 +11,8 @@ from kgcluster.engine.label_search import LabelSearch, covered_by, leaking_featu
 
 
 def search_on(dense, price=0.02):
-    plain = np.full(dense.shape[1], price)
-    return LabelSearch(csr_array(dense), Prices(plain, 1.5 * plain))
+    plain = np.ones(dense.shape[1])
+    return LabelSearch(csr_array(dense), Prices(plain, 1.5 * plain, price))
 
 
 def label_for(dense, target, price=0.02):
@@ -73,8 +73,8 @@ def test_features_of_single_entities_are_not_memorised():
 def test_chance_is_high_where_any_set_can_be_fitted():
     has = np.random.default_rng(0).random((20, 300)) < 0.3
 
-    assert search_on(has).chance(np.arange(20), 5) > 0.8
-    assert search_on(has[:, :1]).chance(np.arange(20), 5) < 0.6
+    assert search_on(has).chance(np.arange(20), 5, literals=6) > 0.85
+    assert search_on(has).chance(np.arange(20), 5, literals=1) < 0.85
 
 
 @pytest.mark.parametrize("columns", [0, 3])

@@ -53,7 +53,10 @@ class Builder:
         selection = layer.source.selection
         depth = selection.options.depth + self.detail.spare_depth
         parts = [self._classes(layer), self._linked(layer, depth, top=True)]
-        parts += [self._along(layer, path) for path in selection.paths]
+        for path in selection.paths:
+            along = self._along(layer, path)
+            depths = along.features.spread(depth_of(t.concept) for t in along.features.templates)
+            parts.append(along.where(depths > depth))
         columns = Columns.beside(len(layer), parts)
         return columns.where(selection.allows(columns.features))
 
@@ -88,12 +91,8 @@ class Builder:
         if (relation := layer.relations.get(path[0])) is None:
             return Columns.of_rows(len(layer), [])
         far = layer.reached_by([relation])
-        lift = Lift(relation, len(layer), self.detail.count_step)
-        parts = [
-            lift.lifted(lift.tallied(_affordable(fillers)), fillers.position).at_least(1)
-            for fillers in _node_fillers(relation, far, self._along(far, path[1:]))
-        ]
-        return self._allowed(layer, parts)
+        sources = [(far, self._classes(far)), (far, self._along(far, path[1:]))]
+        return self._allowed(layer, self._of(layer, relation, sources, top=False))
 
     def _allowed(self, layer: Layer, parts: list[Columns]) -> Columns:
         columns, excluded = Columns.beside(len(layer), parts), layer.source.selection.excluded

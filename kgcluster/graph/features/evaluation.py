@@ -1,15 +1,14 @@
 """Given features, for any nodes: what a stored run needs in order to place new entities."""
 
-from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from kgcluster.graph.features.columns import incidence
-from kgcluster.graph.features.features import Features
+from kgcluster.graph.features.features import Features, Indices
 from kgcluster.graph.features.neighbourhood import Layer
 from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.graph.features.values import Values, kind_of
@@ -31,29 +30,35 @@ from kgcluster.logic.concepts import (
 
 Things = Layer | list[Any]
 """Nodes, or values."""
+_REMEMBERED = 512
 
 
 class Evaluator:
     def __init__(self, layer: Layer) -> None:
         self._layer = layer
-        self._values: Callable[[Layer, Role, int], Values | None] = cache(_values_at)
+        self._ends = cache(_ends)
+        self._named = cache(_named)
+        self._links = lru_cache(_REMEMBERED)(self._has)
 
     def holds(self, concept: Concept) -> NDArray[np.bool_]:
         """Per node, whether the concept is true of it."""
         return self._truth(concept, self._layer)
 
     def matrix(self, features: Features) -> csr_array:
-        if not len(features):
-            return csr_array((len(self._layer), 0), dtype=np.bool_)
         order = np.argsort(features.template, kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(features.template[order])) + 1)
-        blocks = []
-        for columns in groups:
-            concept = features.templates[features.template[columns[0]]].concept
-            constants = features.constant[columns].tolist()
-            block = self._each(concept, self._layer, None if constants[0] is None else constants)
-            blocks.append(block.tocsc())
-        return hstack(blocks, format="csc")[:, np.argsort(order)].tocsr()
+        rows, columns = [order[:0]], [order[:0]]
+        for group in groups if len(features) else ():
+            concept = features.templates[features.template[group[0]]].concept
+            constants = features.constant[group].tolist()
+            if constants[0] is None:
+                held, which = np.outer(self.holds(concept), np.full(len(group), True)).nonzero()
+            else:
+                held, which = self._each(concept, self._layer, constants).nonzero()
+            rows.append(held)
+            columns.append(group[which])
+        shape = len(self._layer), len(features)
+        return incidence(np.concatenate(rows), np.concatenate(columns), shape, np.bool_)
 
     def _truth(self, concept: Concept, things: Things) -> NDArray[np.bool_]:
         truth = np.full(len(things), False)
@@ -69,71 +74,68 @@ class Evaluator:
                 truth[layer.classes.get(concept, [])] = True
             case Goal(body), Layer() as layer:
                 return np.isin(layer.nodes, layer.source.knowledge.instances(body))
+            case Some(role), Layer() as layer if role in layer.relations:
+                return self._links(concept, layer)
+            case Is(entity) | Under(entity), Layer() as layer:
+                rows, codes, ids = self._named(layer, isinstance(concept, Under))
+                truth[rows[codes == ids.get(entity.id, -1)]] = True
+            case Equals(), list(values):
+                truth[:] = [value == _typed([concept.value])[0] for value in _typed(values)]
             case Range() as bounds, list(values):
                 truth[:] = [_within(value, bounds) for value in values]
-            case Is() | Under() | Equals() | Some(), _:
-                truth[self._each(concept, things, None).nonzero()[0]] = True
         return truth
 
-    def _each(self, concept: Concept, things: Things, constants: list[Any] | None) -> csr_array:
-        """A column for each constant in place of the concept's own; one column if None."""
-        width = 1 if constants is None else len(constants)
-        match concept, things:
-            case Some(role), Layer() as layer if role in layer.relations:
-                return self._some(concept, layer, constants)
-            case Is(entity) | Under(entity), Layer() as layer:
-                rows, nodes = np.arange(len(layer)), layer.nodes
-                if isinstance(concept, Under):
-                    rows, nodes = map(
-                        np.concatenate, zip((rows, nodes), layer.ancestry, strict=True)
-                    )
-                named = distinct(nodes)
-                columns = _columns(
-                    layer.source.describe(named)[0].tolist(), constants or [entity.id]
+    def _has(self, concept: Some, layer: Layer) -> NDArray[np.bool_]:
+        rows = layer.relations[concept.role].rows
+        fitting = np.full(len(rows), True)
+        for index, filler in enumerate(concept.fillers):
+            ends = self._ends(layer, concept.role, index) if filler != ANYTHING else []
+            fits = [np.append(self._truth(filler, things), False)[at] for things, at in ends]
+            fitting &= np.any(fits, axis=0) if fits else True
+        return np.bincount(rows[fitting], minlength=len(layer)) >= concept.at_least
+
+    def _each(self, template: Concept, things: Things, constants: list[Any]) -> csr_array:
+        """A column for each constant. The template is a chain of links that ends in one."""
+        rows = columns = np.zeros(0, int)
+        match template, things:
+            case Some(role, fillers, at_least), Layer() as layer if role in layer.relations:
+                index = next(at for at, filler in enumerate(fillers) if filler != ANYTHING)
+                subjects = layer.relations[role].rows
+                counts = sum(
+                    incidence(subjects[at >= 0], at[at >= 0], (len(layer), len(ends)))
+                    @ self._each(fillers[index], ends, constants)
+                    for ends, at in self._ends(layer, role, index)
                 )
-                columns = columns[positions_in(named, nodes)]
-            case Equals(value), list(values):
-                rows = np.arange(len(values))
-                columns = _columns(_typed(values), _typed(constants or [value]))
-            case Is() | Under() | Equals() | Some(), _:
-                rows = columns = np.zeros(0, int)
-            case _:
-                return csr_array(self._truth(concept, things)[:, None])
+                return counts >= at_least
+            case Is() | Under(), Layer() as layer:
+                rows, codes, ids = self._named(layer, isinstance(template, Under))
+                columns = _columns(list(ids), constants)[codes]
+            case Equals(), list(values):
+                rows, columns = np.arange(len(values)), _columns(_typed(values), _typed(constants))
         found = columns >= 0
-        return incidence(rows[found], columns[found], (len(things), width), np.bool_)
-
-    def _some(self, concept: Some, layer: Layer, constants: list[Any] | None) -> csr_array:
-        relation = layer.relations[concept.role]
-        facts = np.arange(len(relation.rows))
-        holding = None
-        for index, (filler, argument) in enumerate(
-            zip(concept.fillers, relation.arguments, strict=True)
-        ):
-            if filler == ANYTHING:
-                continue
-            sides: list[tuple[Things, NDArray[np.int64]]] = []
-            is_node = np.full(len(facts), False) if argument.nodes is None else argument.nodes >= 0
-            if argument.nodes is not None:
-                sides.append(
-                    (layer.neighbours, positions_in(layer.neighbours.nodes, argument.nodes))
-                )
-            if (values := self._values(layer, concept.role, index)) is not None:
-                sides.append((values.distinct, np.where(is_node, -1, values.codes)))
-            per_fact = sum(
-                incidence(facts[at >= 0], at[at >= 0], (len(facts), len(things)), np.bool_)
-                @ self._each(filler, things, constants)
-                for things, at in sides
-            )
-            holding = per_fact if holding is None else holding * per_fact
-        if holding is None:
-            holding = csr_array(np.full((len(facts), 1), True))
-        counts = incidence(relation.rows, facts, (len(layer), len(facts))) @ holding
-        return counts >= concept.at_least
+        return incidence(rows[found], columns[found], (len(things), len(constants)), np.bool_)
 
 
-def _values_at(layer: Layer, role: Role, index: int) -> Values | None:
-    values = layer.relations[role].arguments[index].values
-    return None if values is None else Values.of(values)
+def _ends(layer: Layer, role: Role, index: int) -> list[tuple[Things, Indices]]:
+    """The nodes and the values in one argument, each with its position for every fact, or -1."""
+    nodes, values = layer.relations[role].arguments[index]
+    ends: list[tuple[Things, Indices]] = []
+    if nodes is not None:
+        ends.append((layer.neighbours, positions_in(layer.neighbours.nodes, nodes)))
+    if values is not None:
+        codes, listed = Values.of(values)
+        ends.append((listed, codes if nodes is None else np.where(nodes < 0, codes, -1)))
+    return ends
+
+
+def _named(layer: Layer, with_ancestors: bool) -> tuple[Indices, Indices, dict[str, int]]:
+    """Pairs of a row and the code of the id of its node, or of one above it; and those codes."""
+    rows, nodes = np.arange(len(layer)), layer.nodes
+    if with_ancestors:
+        rows, nodes = np.append(rows, layer.ancestry[0]), np.append(nodes, layer.ancestry[1])
+    named = distinct(nodes)
+    codes, ids = Values.of(layer.source.describe(named)[0])
+    return rows, codes[positions_in(named, nodes)], {id_: code for code, id_ in enumerate(ids)}
 
 
 def _typed(values: list[Any]) -> list[tuple[Any, bool]]:

@@ -12,6 +12,7 @@ from kgcluster import progress
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.builder import Builder, Detail
 from kgcluster.graph.features.columns import Columns
+from kgcluster.graph.features.degrees import with_degrees_muted
 from kgcluster.graph.features.evaluation import Evaluator
 from kgcluster.graph.features.features import Features
 from kgcluster.graph.features.neighbourhood import Layer, Neighbourhood
@@ -42,7 +43,7 @@ def pull_features(
         layer = _entities(Neighbourhood(knowledge, selection), scope)
         builder = Builder(detail)
         table = _table(layer, _telling(builder.columns(layer)))
-        return replace(table, left_out=builder.left_out, source=layer.source)
+        return replace(with_degrees_muted(table), left_out=builder.left_out, source=layer.source)
 
     return _steady(knowledge, pull)
 
