@@ -45,22 +45,22 @@ class Dataset:
 
 
 def zoo(data: Path) -> Dataset:
-    header, _, _, *rows = _rows(data / "uci-categorical/zoo.tab", "\t")
+    header, _, _, *rows = read_rows(data / "uci-categorical/zoo.tab", "\t")
     return _table(header[1:], [row[1:] for row in rows], "type")
 
 
 def soybean(data: Path) -> Dataset:
-    header, *rows = _rows(data / "uci-categorical/soybean.csv")
+    header, *rows = read_rows(data / "uci-categorical/soybean.csv")
     return _table(header, rows, "class")
 
 
 def mushroom(data: Path) -> Dataset:
-    header, *rows = _rows(data / "uci-categorical/agaricus-lepiota.data")
+    header, *rows = read_rows(data / "uci-categorical/agaricus-lepiota.data")
     return _table(header, rows, "class")
 
 
 def votes(data: Path) -> Dataset:
-    header, _, _, *rows = _rows(data / "uci-categorical/voting.tab", "\t")
+    header, _, _, *rows = read_rows(data / "uci-categorical/voting.tab", "\t")
     return _table(header, rows, "party")
 
 
@@ -68,29 +68,29 @@ def yeast_go(data: Path) -> Dataset:
     """Gene Ontology annotations, against the top-level MIPS function."""
     annotations = {
         (row[10].split("|")[0].upper(), row[4])
-        for row in _rows(data / "yeast-go/gene_association.sgd.gz", "\t")
+        for row in read_rows(data / "yeast-go/gene_association.sgd.gz", "\t")
         if len(row) > 10 and "NOT" not in row[3] and row[6] != "ND"
     }
     parents = set(_go_parents(data / "yeast-go/gene_ontology.1_2.obo.gz"))
-    return _annotated(annotations, parents, _functions(data))
+    return _annotated(annotations, parents, gene_functions(data))
 
 
 def yeast_complexes(data: Path) -> Dataset:
     """Protein complexes, against the top-level MIPS function."""
-    members = {(gene, f"c{code}") for gene, code in _complexes(data)}
+    members = {(gene, f"c{code}") for gene, code in gene_complexes(data)}
     parents = {
         (code.rsplit(".", cut)[0], code.rsplit(".", cut + 1)[0])
         for _, code in members
         for cut in range(code.count("."))
     }
-    return _annotated(members, parents, _functions(data))
+    return _annotated(members, parents, gene_functions(data))
 
 
 def yeast_links(data: Path) -> Dataset:
     """DIP interactions alone, against the top-level complex. A gene is its own neighbour."""
-    edges = {(a, b) for a, b in _rows(data / "yeast-mips-cygd/ppi.dip.cleaned.txt", "\t")}
+    edges = {(a, b) for a, b in read_rows(data / "yeast-mips-cygd/ppi.dip.cleaned.txt", "\t")}
     edges |= {(b, a) for a, b in edges}
-    curated = {pair for pair in _top_level(_complexes(data)) if pair[1] != PULL_DOWN_COMPLEXES}
+    curated = {pair for pair in _top_level(gene_complexes(data)) if pair[1] != PULL_DOWN_COMPLEXES}
     truth = _single_classes(curated, {gene for gene, _ in edges})
     neighbours = {edge for edge in edges if edge[0] in truth} | {(gene, gene) for gene in truth}
     return Dataset(truth, {"interacts": neighbours}, {})
@@ -98,7 +98,7 @@ def yeast_links(data: Path) -> Dataset:
 
 def kdd_genes(data: Path) -> Dataset:
     """The training genes of KDD Cup 2001, against their localisation."""
-    rows = _rows(data / "yeast-kdd2001-genes/Genes_relation.data")
+    rows = read_rows(data / "yeast-kdd2001-genes/Genes_relation.data")
     columns = ["essential", "protein_class", "complex", "phenotype", "motif", "chromosome"]
     values = {
         name: {(row[0], row[column]) for row in rows if row[column] != "?"}
@@ -114,14 +114,14 @@ DATASETS: dict[str, Callable[[Path], Dataset]] = {
 }
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="latin-1") as file:
         return [line.rstrip("\n") for line in file if line.strip()]
 
 
-def _rows(path: Path, delimiter: str = ",") -> list[list[str]]:
+def read_rows(path: Path, delimiter: str = ",") -> list[list[str]]:
     quoting = csv.QUOTE_MINIMAL if delimiter == "," else csv.QUOTE_NONE
-    rows = csv.reader(_lines(path), delimiter=delimiter, quoting=quoting)
+    rows = csv.reader(read_lines(path), delimiter=delimiter, quoting=quoting)
     return [[cell.strip() for cell in row] for row in rows]
 
 
@@ -135,7 +135,7 @@ def _table(header: list[str], rows: list[list[str]], target: str) -> Dataset:
 
 def _go_parents(path: Path) -> Iterator[tuple[str, str]]:
     term = ""
-    for line in _lines(path):
+    for line in read_lines(path):
         match line.split():
             case ["id:", name]:
                 term = name
@@ -144,15 +144,15 @@ def _go_parents(path: Path) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _functions(data: Path) -> Pairs:
-    lines = _lines(data / "yeast-mips-cygd/Saccharomyces_cerevisiae.funcat.gz")
+def gene_functions(data: Path) -> Pairs:
+    lines = read_lines(data / "yeast-mips-cygd/Saccharomyces_cerevisiae.funcat.gz")
     headers = [line[1:].split() for line in lines if line.startswith(">")]
     pairs = _top_level((gene.upper(), c) for gene, codes, *_ in headers for c in codes.split(";"))
     return {pair for pair in pairs if pair[1] not in UNCLASSIFIED_FUNCTIONS}
 
 
-def _complexes(data: Path) -> Pairs:
-    rows = _rows(data / "yeast-mips-cygd/complexcat_data_18052006.gz", "|")
+def gene_complexes(data: Path) -> Pairs:
+    rows = read_rows(data / "yeast-mips-cygd/complexcat_data_18052006.gz", "|")
     return {(row[0].upper(), row[1]) for row in rows}
 
 
