@@ -28,6 +28,6 @@ class KnowledgeGraph(
     ...     graph.load("zoo.ttl", "habits.dl")
     ...     print(graph.cluster("Animal").to_frame())
 
-    It uses `driver` (which stays yours to close), else `uri`, else `store`, else NEO4J_URI, else the
-    default local store, which is started if need be. Give each thread a `KnowledgeGraph` of its own.
+    It uses `driver` (which stays yours to close), else `uri`, else `store`, else NEO4J_URI, else
+    the default local store, which is started if need be. Give each thread one of its own.
     """

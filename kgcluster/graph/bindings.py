@@ -47,7 +47,7 @@ class Marker(Binding):
 class Typed(Binding):
     """`(x)-[:token]->(target)`: rdf:type as a link."""
 
-    target: Entity = Entity("")
+    target: Entity = field(kw_only=True)
     stored_as = "n"
 
 

@@ -156,7 +156,9 @@ class Catalog:
         query = cypher.query("graph/link_targets", types=cypher.any_of(tokens))
         types = nodes.entities(self._contents.connection.read(query)[0]["nodes"]).values()
         for target in types:
-            found[Predicate(target.id, 1)] += [found_as.Typed(token, target) for token in tokens]
+            found[Predicate(target.id, 1)] += [
+                found_as.Typed(token, target=target) for token in tokens
+            ]
         return sorted(types, key=lambda target: target.id)
 
     def _declarations(self) -> Iterator[Predicate]:

@@ -12,7 +12,13 @@ from kgcluster.logic.axioms import equality_rules
 from kgcluster.logic.parser import parse_rule
 from kgcluster.logic.program import Program, View
 from kgcluster.logic.terms import Entity, Origin, Predicate, Rule, terms_in
-from kgcluster.logic.vocabulary import IN_CLUSTER, IS_OR_UNDER, SAME_AS, UPWARD, is_schema
+from kgcluster.logic.vocabulary import (
+    IN_CLUSTER,
+    IS_OR_UNDER,
+    SAME_AS,
+    is_schema,
+    usual_hierarchies,
+)
 
 
 def stored_rules(sources: Iterable[Record]) -> list[Rule]:
@@ -42,7 +48,7 @@ class Definitions:
         heads = [rule.head.predicate for rule in rules]
         self.names = Names(contents, catalog, nodes, heads, self._asserted_upward_links)
         declared = [name for source in contents.sources for name in source["hierarchies"] or ()]
-        self.hierarchies = {p for p in UPWARD if p in catalog.known}
+        self.hierarchies = usual_hierarchies(self.names.known)
         self.hierarchies.update(filter(None, (self.names.find(Predicate(n, 2)) for n in declared)))
         for name in hierarchies:
             if not (named := self.names.named(name, 2)):
@@ -61,7 +67,7 @@ class Definitions:
         self._below: dict[Predicate, list[View]] = {}
 
     def finds_equalities(self) -> bool:
-        """Whether any sameAs is asserted or stored. Only then do equals need to share their facts."""
+        """Whether any sameAs is asserted or stored. Only then are facts shared among equals."""
         return bool(self.asserted(SAME_AS) or self.derived.bindings(SAME_AS))
 
     def asserted(self, predicate: Predicate) -> list[Binding]:

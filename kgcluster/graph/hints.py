@@ -1,4 +1,4 @@
-"""Says why a constant matches nothing, when the cause is its kind: `red` for `"red"`, or 5 for "5"."""
+"""Says why a constant matches nothing, when the cause is its kind, as in red for "red"."""
 
 from collections.abc import Iterator
 

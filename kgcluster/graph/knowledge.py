@@ -1,4 +1,4 @@
-"""A graph as predicates, for one command. Whatever is asked is derived first, so it is never stale."""
+"""A graph as predicates, for one command. What is asked for is derived first, and so is fresh."""
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -92,7 +92,9 @@ class Knowledge:
 
     def predicates(self) -> list[Predicate]:
         """Those that may describe entities. `facts_about` also finds the properties of links."""
-        return sorted(filter(_describes_entities, self._names.known))
+        offered = sorted(filter(_describes_entities, self._names.known))
+        self._names.offered.update(offered)
+        return offered
 
     def predicates_named(self, name: str, arity: int | None = None) -> list[Predicate]:
         """All predicates of this name: more than one if it is used with several arities."""

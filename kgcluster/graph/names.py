@@ -42,6 +42,8 @@ class Names:
         self._heads = {IS_OR_UNDER, *map(catalog.canonical, heads)}
         self.undefined: set[Predicate] = set()
         """Predicates that rules use, and that nothing defines. They have no facts."""
+        self.offered: set[Predicate] = set()
+        """Those that were listed as candidates. One that turns out to have no facts is no error."""
         self._by_local_name: dict[str, set[Predicate]] = defaultdict(set)
         for predicate in self.known:
             self._by_local_name[local_name(predicate.name)].add(predicate)
@@ -72,7 +74,7 @@ class Names:
         return namesakes[0] if namesakes else None
 
     def named(self, name: str, arity: int | None = None) -> list[Predicate]:
-        """The predicates of this name, or readable name. It may end in an arity, as in `shape/2`."""
+        """The predicates with this name or title. It may end in an arity, as in `shape/2`."""
         arities = {2, 3, *(p.arity for p in self._by_local_name.get(local_name(name), ()))}
         written = [Predicate(name, each) for each in sorted(arities if arity is None else [arity])]
         if found := [*filter(None, map(self.find, written))]:
@@ -132,6 +134,8 @@ class Names:
 
         def atom(part: Atom) -> Literal:
             found = self.find(part.predicate)
+            if not found and part.predicate in self.offered:
+                return part
             if not found and part.predicate not in self.undefined:
                 if annotated := self._annotated(part):
                     return annotated

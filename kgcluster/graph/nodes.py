@@ -22,7 +22,7 @@ _NAME_KEYS = ("prefLabel", "name", "title", "label")
 class Described(NamedTuple):
     """For each node its id; its key, which is what users see; and a readable name.
 
-    A key is the id, a table's id as typed, or `_:` and the element id of a node without a unique id.
+    A key is the id, a table's id as typed, or `_:` and the element id where no id is unique.
     """
 
     ids: list[str]

@@ -20,7 +20,6 @@ def check_rules(
     fact_predicates: Iterable[Predicate] = (),
     declared: Iterable[str] = (),
     replaced_sources: Collection[int] = (),
-    hierarchies: Iterable[str] = (),
 ) -> None:
     """Check new rules against the graph as it will be.
 
@@ -46,7 +45,7 @@ def check_rules(
 def refuse_misspelt(
     rules: Iterable[Rule], undefined: set[Predicate], defined: Iterable[Predicate]
 ) -> None:
-    """An undefined predicate may be yet to be loaded, unless a defined one is spelt nearly alike."""
+    """An undefined predicate may be yet to be loaded, unless a defined one is spelt alike."""
     spellings = {str(predicate).casefold(): predicate for predicate in defined} if undefined else {}
     for rule in rules:
         for used in (

@@ -173,9 +173,8 @@ def _clause(tree: Syntax, origin: Origin) -> Fact | Rule:
 
 
 def _predicate(tree: Syntax) -> tuple[str, tuple[Syntax, ...]]:
-    if isinstance(tree, Tree) and not tree.quoted:
-        if cause := _NOT_DATALOG.get((tree.name, len(tree.args))):
-            _refuse(cause)
+    if isinstance(tree, Tree) and not tree.quoted and (tree.name, len(tree.args)) in _NOT_DATALOG:
+        _refuse(_NOT_DATALOG[tree.name, len(tree.args)])
     if not isinstance(tree, Tree) or not (tree.quoted or tree.name.isidentifier()):
         _refuse(f"{_text(tree)} stands where a predicate is expected, as in parent(ann, bob).")
     if not tree.name:
@@ -295,7 +294,7 @@ class _Meaning:
         solutions = [
             v for part in self.body(goal) if isinstance(part, Atom) for v in variables_in(part)
         ]
-        every = Tree("[]", (*terms, *dict.fromkeys(solutions)) or (1,))
+        every = Tree("[]", tuple(dict.fromkeys((*terms, *solutions))) or (1,))
         return self._comparison("=", result, Tree("{}", (Tree(function), every, goal)))
 
     def _expression(self, tree: Syntax) -> Expression:
@@ -325,8 +324,8 @@ def _term(tree: Syntax) -> Term:
         return term
     if any(_variables(tree)) or _is_operation(tree):
         _refuse(
-            f"{_text(tree)} builds a list or a nested term, which Datalog cannot. Give each part an "
-            "argument of its own; arithmetic takes + - * / // mod and abs, as in Z is X - Y."
+            f"{_text(tree)} builds a list or a nested term, which Datalog cannot. Give each part "
+            "an argument of its own; arithmetic takes + - * / // mod abs, as in Z is X - Y."
         )
     return _text(tree)
 

@@ -86,7 +86,7 @@ class Program:
         return self._reads.get(predicate, set())
 
     def is_closure(self, predicate: Predicate, has_facts: bool) -> bool:
-        """Whether its derivations say only that it is the transitive closure of what it includes."""
+        """Whether its derivations only make it the transitive closure of what it includes."""
         itself = View(predicate)
         chains = [_chain(rule) for rule in self.derivations.get(predicate, ())]
         if not chains or not all(chain and itself in chain for chain in chains):

@@ -138,7 +138,8 @@ class Reader:
                 return self._list(depth)
             case _, "!":
                 return Tree("!")
-        self._fail(token, "a name, a variable, a number or a string")
+            case _:
+                self._fail(token, "a name, a variable, a number or a string")
 
     def _named(self, token: Token, depth: int) -> Syntax:
         quoted = token.kind == "quoted"

@@ -1,6 +1,8 @@
 """The predicates that mean something to kgcluster itself."""
 
-from kgcluster.logic.terms import Predicate
+from collections.abc import Iterable
+
+from kgcluster.logic.terms import Predicate, local_name
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -18,8 +20,12 @@ IS_OR_UNDER = Predicate("is_or_under", 2)
 IN_CLUSTER = Predicate("in_cluster", 2)
 """Built in: the node belongs to the stored cluster with the given id, as in "animal-1/3"."""
 
-UPWARD = (SUBCLASS_OF, Predicate(SKOS + "broader", 2))
-"""Relations that always form a hierarchy. A source may declare more, as OBO files do."""
+
+def usual_hierarchies(known: Iterable[Predicate]) -> set[Predicate]:
+    """subClassOf, broader and is_a in any spelling, and part_of where it goes with is_a."""
+    spelt = {p: local_name(p.name).lower().replace("_", "") for p in known if p.arity == 2}
+    upward = {"subclassof", "broader", "isa", *(["partof"] if "isa" in spelt.values() else [])}
+    return {predicate for predicate, spelling in spelt.items() if spelling in upward}
 
 
 def is_schema(name: str) -> bool:

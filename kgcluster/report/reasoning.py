@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from kgcluster.report.text import counted, safe, styled, table
@@ -35,15 +34,17 @@ def render_answers(answers: Rows) -> RenderableType:
 def render_proof(proof: Proof | None) -> RenderableType:
     if proof is None:
         return "The goal has no answer, so there is nothing to prove."
-    lines = []
-    for depth, step, repeated in proof.walk():
+    lines, rails = [], [""]
+    for depth, step, is_last, repeated in proof.walk():
+        del rails[depth:]
+        indent = "".join(rails[-_DEEPEST_INDENT:]) + ("└─ " if is_last else "├─ ") if depth else ""
+        rails.append(("   " if is_last else "│  ") if depth else "")
         if repeated and step.premises:
             note = "shown above"
         elif step.rule:
             note = f"{step.origin}: {step.rule}"
         else:
             note = "up the hierarchy" if step.because == "rule" else step.because
-        indent = "   " * min(depth - 1, _DEEPEST_INDENT) + "└─ " if depth else ""
         lines.append(Text.assemble((indent, "dim"), safe(step.fact), "   ", styled(note, "dim")))
     return Group(*lines)
 
@@ -77,7 +78,8 @@ def _reasoning(result: Reasoning, most: int | None) -> Iterator[RenderableType]:
             yield styled("  ... --all lists the rest", "dim")
     if result.unsupported:
         kinds = Counter(axiom.construct for axiom in result.unsupported).most_common()
-        title = f"Not used, or only in part: {counted(len(result.unsupported), 'axiom')} outside OWL 2 RL"
+        outside = counted(len({each.axiom for each in result.unsupported}), "axiom")
+        title = f"Not used, or only in part: {outside} outside OWL 2 RL"
         yield from _section(title, ["because of", "axioms"], kinds, None)
         listed = [(axiom.axiom, axiom.source) for axiom in result.unsupported]
         yield from _section("They are", ["axiom", "in"], listed, most and 10)
@@ -118,6 +120,6 @@ def _section(
     if rows:
         yield ""
         yield styled(title, "bold cyan")
-        yield Padding(table(headers, rows[:most]), (0, 0, 0, 2), expand=False)
+        yield table(headers, rows[:most])
         if most and len(rows) > most:
-            yield styled(f"  ... and {len(rows) - most:,} more; --all lists them", "dim")
+            yield styled(f"... and {len(rows) - most:,} more; --all lists them", "dim")

@@ -25,16 +25,17 @@ class Proof:
     goals: list[int]
     steps: list[ProofStep]
 
-    def walk(self) -> Iterator[tuple[int, ProofStep, bool]]:
-        """Depth first: each step with its depth, and whether it was already explained."""
-        pending = [(0, goal) for goal in reversed(self.goals)]
+    def walk(self) -> Iterator[tuple[int, ProofStep, bool, bool]]:
+        """Depth first: each step's depth, the step, whether it is a last premise, and a repeat."""
+        pending = [(0, goal, True) for goal in reversed(self.goals)]
         seen: set[int] = set()
         while pending:
-            depth, at = pending.pop()
-            yield depth, self.steps[at], at in seen
+            depth, at, is_last = pending.pop()
+            yield depth, self.steps[at], is_last, at in seen
             if at not in seen:
                 seen.add(at)
-                pending += [(depth + 1, premise) for premise in reversed(self.steps[at].premises)]
+                premises = enumerate(reversed(self.steps[at].premises))
+                pending += [(depth + 1, premise, not place) for place, premise in premises]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

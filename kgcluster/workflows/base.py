@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 
 class Workflow:
-    """Uses `driver`, else `uri`, else `store`, else NEO4J_URI, else the default local store."""
-
     def __init__(
         self,
         uri: str | None = None,
@@ -62,7 +60,7 @@ class Workflow:
         return Connection.open(self._uri, self._username, self._password, self._database)
 
     def close(self) -> None:
-        """Close the connection. A driver that was passed in stays open, and so does a local server."""
+        """Close the connection. A driver that was passed in stays open, as does a local server."""
         connection = self.__dict__.pop("connection", None)
         self._last = None
         if connection and not self._driver:

@@ -1,4 +1,4 @@
-"""What `reason` reports: how much follows, which constraints fail, and which axioms were not used."""
+"""What `reason` reports: how much follows, which constraints fail, which axioms are unused."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -59,7 +59,10 @@ def _violations(knowledge: Knowledge) -> list[Violation]:
 
 
 def _distinct(rows: list[Row]) -> list[list[object]]:
-    return [list(row) for row in {frozenset(row): row for row in sorted(rows, key=repr)}.values()]
+    return [
+        list(dict.fromkeys(row))
+        for row in {frozenset(row): row for row in sorted(rows, key=repr)}.values()
+    ]
 
 
 def _cases(knowledge: Knowledge) -> Iterator[tuple[Constraint, tuple[str, list[Row]]]]:

@@ -99,9 +99,9 @@ class Fixpoint:
         rows: dict[Rule, TableRow] = {}
         for rule in rules:
             subjects = variables_in(rule.head)
-            if rule.origin.axiom and len(subjects) == 1:
-                if row := self._table.row(rule.body, subjects[0], rule.head):
-                    rows[rule] = row
+            is_about_one_node = rule.origin.axiom and len(subjects) == 1
+            if is_about_one_node and (row := self._table.row(rule.body, subjects[0], rule.head)):
+                rows[rule] = row
         live = {rule: row for rule, row in rows.items() if all(row["tests"])}
         if len(live) < (1 if self._uses_table else rule_table.MIN_ROWS):
             return rules

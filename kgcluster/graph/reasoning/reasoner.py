@@ -63,7 +63,7 @@ class Reasoner:
         except (LimitError, InputError):
             derived.clear(stale)
             raise
-        # If someone changed an input meanwhile, no stamp is kept, and the next command derives anew.
+        # If someone changed an input meanwhile, no stamp is kept, so the next command starts anew.
         after = self.stamps.of_inputs(stale) if not self._connection.read_only else {}
         derived.mark(self.stamps.with_outputs({p: s for p, s in after.items() if s == inputs[p]}))
         return fixpoint.facts
