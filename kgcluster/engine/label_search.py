@@ -23,6 +23,7 @@ Clauses: TypeAlias = list[tuple[Literal, ...]]
 _Draft: TypeAlias = list[tuple[int, ...]]
 """The same, with literals as positions in a pool."""
 
+_MAX_CLAUSES = 3
 _PRECISION_FIRST = 0.3
 """The beta of an F-measure whose best clause leaves room for others."""
 _REPEATED = 0.1
@@ -42,12 +43,11 @@ class LabelSearch:
     matrix: csr_array
     prices: Prices
     seed: int = 0
-    max_clauses: int = 3
     max_literals: int = 3
+    max_in_all: int = 9
     beam: int = 5
     pool_words: int = 20_000
     """The size of the candidates' bitsets together, which bounds the cost of one step."""
-    max_in_all: int = 12
 
     def find(self, positives: Indices, negatives: Indices) -> Found:
         """The best label for the positive rows, against the negative ones."""
@@ -64,7 +64,7 @@ class LabelSearch:
         return Found(clauses, _f1(pool, best))
 
     def chance(self, population: Indices, size: int, literals: int) -> float:
-        """The mean F1 of labels of so many literals for `size` rows drawn at random from the population."""
+        """The mean F1 of labels of so many literals for `size` rows drawn at random."""
         if not literals or min(size, len(population) - size) >= _TOO_MANY_TO_FIT_BY_CHANCE:
             return 2 * size / (size + len(population))
         random = np.random.default_rng(self.seed)
@@ -75,7 +75,7 @@ class LabelSearch:
     def _covering(self, pool: Pool, beta: float) -> _Draft:
         best: _Draft = []
         draft: _Draft = []
-        while len(draft) < self.max_clauses and (clause := self._grown(pool, draft, beta)):
+        while len(draft) < _MAX_CLAUSES and (clause := self._grown(pool, draft, beta)):
             draft = [*draft, clause]
             if not best or _value(pool, draft) > _value(pool, best):
                 best = draft
@@ -100,7 +100,8 @@ class LabelSearch:
         best_value = -np.inf
         clauses: _Draft = [()]
         covers, spent = (pool.everything & ~covered)[None], np.zeros(1)
-        for _ in range(min(self.max_literals, self.max_in_all - sum(map(len, others)))):
+        room = self.max_in_all - len({at for clause in others for at in clause})
+        for _ in range(min(self.max_literals, room)):
             hits, strays = pool.tally(covers[:, None] & pool.bits)
             cost = spent[:, None] + prices
             value = pool.f_measure(hits_before + hits, strays_before + strays, beta) - cost

@@ -17,6 +17,7 @@ from kgcluster.logic.concepts import (
     all_of,
     any_of,
 )
+from kgcluster.logic.english import english
 
 
 def tidied(clauses: Sequence[Sequence[Concept]], single_valued: Collection[Role] = ()) -> Concept:
@@ -64,4 +65,7 @@ def _with_shared_links(alternatives: Sequence[Concept]) -> list[Concept]:
                 named.setdefault(role, []).append(name)
             case _:
                 others.append(alternative)
-    return [*(Some(role, (any_of(names),)) for role, names in named.items()), *others]
+    return [
+        *(Some(role, (any_of(sorted(names, key=english)),)) for role, names in named.items()),
+        *others,
+    ]

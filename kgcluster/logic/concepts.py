@@ -25,9 +25,14 @@ class Role:
     key: str = field(default="", compare=False)
     """For a property of a link, its name; `title` is then that of the link."""
     noun: str = field(default="", compare=False)
-    """The class of whatever is at the other end, if there is one such class."""
+    """The class of whatever is at the other end, if there is one such class. An attribute
+    whose values are never named, such as a fax number, is its own noun."""
     attribute: bool = field(default=False, compare=False)
     """Whether the other end is a value."""
+    category: bool = field(default=False, compare=False)
+    """Whether it picks one of a few nodes, and so reads like an attribute."""
+    numbered: bool = field(default=False, compare=False)
+    """Whether the position has to be said, as the same entities also stand in another."""
 
     @property
     def predicate(self) -> Predicate:

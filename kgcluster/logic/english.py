@@ -2,6 +2,8 @@
 
 import datetime
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kgcluster.logic.concepts import (
@@ -15,12 +17,12 @@ from kgcluster.logic.concepts import (
     Is,
     Lacks,
     Range,
-    Role,
     Some,
     Under,
     conjuncts,
+    parts_of,
 )
-from kgcluster.logic.terms import Value
+from kgcluster.logic.terms import Value, is_iri
 from kgcluster.logic.words import (
     Phrase,
     a,
@@ -29,6 +31,7 @@ from kgcluster.logic.words import (
     means_people,
     plural,
     relation_phrase,
+    singular,
     words_of,
 )
 
@@ -51,10 +54,9 @@ def english(concept: Concept) -> str:
         case AllOf(()):
             return "anything"
         case AllOf(parts):
-            ordered = sorted(parts, key=_reading_order)
-            return _joined([_grouped(part, english(part)) for part in ordered], "and")
+            return _joined(_parts(sorted(parts, key=_reading_order)), "and")
         case AnyOf(parts):
-            return _joined([_grouped(part, english(part)) for part in parts], "or")
+            return _joined(_parts(parts), "or")
     return _clause(concept).text
 
 
@@ -76,8 +78,16 @@ def _reading_order(concept: Concept) -> tuple[bool, bool, bool]:
     return isinstance(concept, AnyOf), isinstance(concept, Lacks), not isinstance(concept, Instance)
 
 
-def _grouped(concept: Concept, text: str) -> str:
-    return f"({text})" if isinstance(concept, AllOf | AnyOf) else text
+def _parts(parts: Sequence[Concept]) -> list[str]:
+    """After a clause, a class needs a verb too: "has a child and is not a Male"."""
+    texts, after_clause = [], False
+    for part in parts:
+        if isinstance(part, AllOf | AnyOf):
+            texts.append(f"({english(part)})")
+        else:
+            texts.append(_clause(part).text if after_clause else english(part))
+        after_clause |= any(isinstance(inner, Some) for inner in parts_of(part))
+    return texts
 
 
 def _joined(texts: list[str], word: str) -> str:
@@ -92,16 +102,18 @@ def _clause(concept: Concept, negated: bool = False) -> _Clause:
         case Lacks(inner):
             return _clause(inner, not negated)
         case Instance(_, title) | Goal(_, title):
-            noun = title[:1].isupper() or _NOUN_ENDING.search(title)
-            return _Clause(f"{is_} {a(title) if noun else title}")
+            noun = title[:1].isupper() or _NOUN_ENDING.search(title) or is_plural(title)
+            return _Clause(f"{is_} {a(singular(title)) if noun and title.isalnum() else title}")
         case Some(role) if role.arity > 2 and not role.key:
             return _fact(concept, negated)
-        case Some(role, (filler,), at_least) if role.attribute and at_least == 1:
+        case Some(role, (filler,), at_least) if role.attribute and at_least == 1 and not role.noun:
             return _attribute(role.title, filler, negated)
         case Some(role):
             phrase = relation_phrase(role.title)
             if role.attribute:
-                phrase = Phrase(" ".join(words_of(role.title)).removeprefix("has ") + " value")
+                name = " ".join(words_of(role.title)).removeprefix("has ")
+                suffix = " value" if not role.noun else " entry" if name[-1].isdigit() else ""
+                phrase = Phrase(name + suffix)
             worded = _verb_link if phrase.is_verb else _noun_link
             return worded(concept, phrase, negated)
         case AllOf() | AnyOf() if not _names(concept):
@@ -116,7 +128,7 @@ def _attribute(title: str, filler: Concept, negated: bool) -> _Clause:
     name = " ".join(words).removeprefix("has ")
     match filler:
         case AllOf(()):
-            return _Clause(f"has no {name}" if negated else f"has a value for {name}")
+            return _Clause(f"has {'no' if negated else 'a'} value for {name}")
         case Equals(bool(truth)) if not negated:
             if words[0] in ("is", "can") and words[1:]:
                 return _Clause(" ".join([words[0], *([] if truth else ["not"]), *words[1:]]))
@@ -125,7 +137,8 @@ def _attribute(title: str, filler: Concept, negated: bool) -> _Clause:
         case Range() if negated:
             return _Clause(f"has no {_compared(name, filler)}")
         case Range():
-            return _Clause(_compared(name, filler), "with")
+            text = _compared(name, filler)
+            return _Clause(text, "whose" if text.startswith(f"{name} is ") else "with")
     return _Clause(f"{name} {_clause(filler, negated).text}", "whose")
 
 
@@ -145,7 +158,9 @@ def _bounds(bounded: Concept, years: bool = False) -> str:
     signs = ("from", "before") if dated else ("≥", "<")
     pairs = zip(signs, (bounded.low, bounded.high), strict=True)
     texts = [f"{sign} {value_text(bound)}" for sign, bound in pairs if bound is not None]
-    return (" to " if dated else " and ").join(texts) + " on" * (dated and bounded.high is None)
+    if dated and bounded.high is None:
+        return texts[0].replace("from", "in" if years else "is", 1) + " or later"
+    return (" to " if dated else " and ").join(texts)
 
 
 def _names(filler: Concept) -> str:
@@ -163,9 +178,18 @@ def _names(filler: Concept) -> str:
 def _noun_link(link: Some, phrase: Phrase, negated: bool) -> _Clause:
     """has a child; has 2 or more children who are ...; is a child of Ann."""
     role, filler, noun = link.role, link.fillers[0], phrase.words
+    if role.position == 1 and not (role.noun or is_iri(role.name) or role.title.startswith("has")):
+        # In Datalog, publication(Title, Author) does not make the author a publication.
+        start = _names(filler) or (_object(replace(link, at_least=1), False) * (filler != ANYTHING))
+        links = _counted(
+            f"{noun} link" if start else f"incoming {noun} link", link.at_least, negated
+        )
+        return _Clause(f"has {links}{start and ' from '}{start}{_property(link)}")
     if role.position == 1:
         verb = Phrase(f"is {a(noun)} of", f"is not {a(noun)} of")
         return _Clause(_verb_and_object(link, verb, negated))
+    if role.category and (filler == ANYTHING or _names(filler)):
+        return _attribute(noun, filler, negated)
     if link.at_least == 1 and (names := _names(filler)):
         return _Clause(f"{'does not have' if negated else 'has'} {noun} {names}{_property(link)}")
     conditions = _conditions(conjuncts(filler), means_people(noun, role.noun), link.at_least > 1)
@@ -202,8 +226,8 @@ def _noun_of(link: Some) -> tuple[str, list[Concept]]:
     parts = list(conjuncts(link.fillers[0]))
     for part in parts:
         if isinstance(part, Instance) and part.title[:1].isupper():
-            return part.title, [other for other in parts if other != part]
-    return link.role.noun, parts
+            return singular(part.title), [other for other in parts if other != part]
+    return singular(link.role.noun), parts
 
 
 def _object(link: Some, negated: bool) -> str:
@@ -222,12 +246,14 @@ def _counted(noun: str, at_least: int, negated: bool) -> str:
     return f"{at_least} or more {plural(noun)}"
 
 
-def _conditions(parts: list[Concept] | tuple[Concept, ...], people: bool, several: bool) -> str:
+def _conditions(parts: Sequence[Concept], people: bool, several: bool) -> str:
     """Relative clauses: " that is short and is closed"."""
     texts, previous = [], ""
     for part in sorted(parts, key=_reading_order):
         text, link = _clause(part)
-        if link == "that":
+        if link == "such that" and text.endswith(" it"):
+            text, link = text.removesuffix(" it"), "that"
+        elif link == "that":
             link = "who" if people else link
             text = _for_several(text) if several else text
         start = next((s for s in (f"{link} is ", f"{link} are ") if previous.startswith(s)), "")
@@ -258,12 +284,19 @@ def _property(link: Some) -> str:
 
 
 def _fact(fact: Some, negated: bool) -> _Clause:
-    role: Role = fact.role
+    """has 3 or more atom facts with carbon and argument 5 ≥ 0.1"""
+    role = fact.role
     arguments = [
-        _compared(f"argument {position + 1}", part)
-        for position, filler in zip(role.others, fact.fillers, strict=True)
+        names
+        if (names := _names(part)) and not _is_number(part)
+        else _compared(f"argument {at + 1}", part)
+        for at, filler in zip(role.others, fact.fillers, strict=True)
         for part in conjuncts(filler)
     ]
     facts = _counted(f"{role.title} fact", fact.at_least, negated)
-    start = f"is argument {role.position + 1} of" if role.position else "has"
+    start = f"is argument {role.position + 1} of" if role.numbered else "has"
     return _Clause(f"{start} {facts}" + (f" with {' and '.join(arguments)}" if arguments else ""))
+
+
+def _is_number(filler: Concept) -> bool:
+    return isinstance(filler, Equals) and not isinstance(filler.value, str)

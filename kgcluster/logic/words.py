@@ -99,6 +99,13 @@ def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def singular(noun: str) -> str:
+    """Tables are often named in the plural."""
+    if not is_plural(noun) or _NOT_VERBS.fullmatch(noun.lower()) or len(noun) < 4:
+        return noun
+    return noun[:-1] if noun.lower().endswith("movies") else _infinitive(noun)
+
+
 def _state(words: str) -> Phrase:
     return Phrase(f"is {words}", f"is not {words}")
 

@@ -17,7 +17,16 @@ from kgcluster.graph.features.columns import incidence
 from kgcluster.graph.features.table import FeatureTable
 from kgcluster.logic.concept_json import concept_to_json
 from kgcluster.logic.concept_rules import as_body, as_concept
-from kgcluster.logic.concepts import ANYTHING, Concept, Instance, Lacks, all_of, conjuncts
+from kgcluster.logic.concepts import (
+    ANYTHING,
+    Concept,
+    Is,
+    Lacks,
+    Under,
+    all_of,
+    conjuncts,
+    parts_of,
+)
 from kgcluster.logic.english import english
 from kgcluster.logic.owl import manchester
 from kgcluster.logic.terms import Body
@@ -158,10 +167,9 @@ def _text(concept: Concept) -> str:
     if concept == ANYTHING:
         return NO_DESCRIPTION
     parts = conjuncts(concept)
-    lacking = [part.concept for part in parts if isinstance(part, Lacks)]
-    is_rest = len(lacking) == len(parts) and (
-        len(parts) > 1 or not isinstance(lacking[0], Instance)
-    )
+    lacking = [part for part in parts if isinstance(part, Lacks)]
+    named = any(isinstance(part, Is | Under) for part in parts_of(concept))
+    is_rest = len(lacking) == len(parts) and (len(parts) > 1 or named)
     return ("the rest: " if is_rest else "") + english(concept)
 
 

@@ -34,13 +34,16 @@ class Effort:
     price: float
     """The F1 that a plain literal must earn."""
     max_literals: int
+    max_in_all: int
     beam: int
     pool_words: int
 
 
-OVERVIEW = Effort(Detail(17, 0.05, spare_depth=1, conditions=20, joined=2), 0.02, 3, 5, 20_000)
+OVERVIEW = Effort(
+    Detail(17, 0.05, spare_depth=1, conditions=20, joined=2, detours=False), 0.02, 3, 5, 5, 20_000
+)
 """For clusters, whose edges are soft: short labels, many of them, quickly."""
-EXACT = Effort(Detail(99, 0.02, spare_depth=2, conditions=48, joined=3), 0.005, 4, 10, 100_000)
+EXACT = Effort(Detail(99, 0.02, spare_depth=2, conditions=48, joined=3), 0.005, 4, 9, 10, 100_000)
 """For a user's own examples, which may follow a definition to the letter."""
 
 
@@ -81,7 +84,13 @@ class Searcher:
         self._by_column = columns.matrix.tocsc()
         prices = Prices(*reading_prices(columns.features), effort.price)
         self._search = LabelSearch(
-            columns.matrix, prices, seed, 3, effort.max_literals, effort.beam, effort.pool_words
+            columns.matrix,
+            prices,
+            seed,
+            effort.max_literals,
+            effort.max_in_all,
+            effort.beam,
+            effort.pool_words,
         )
 
     def describe(self, positives: Indices, negatives: Indices) -> Description:

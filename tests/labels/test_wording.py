@@ -67,7 +67,9 @@ WORDINGS = {
     "odor is foul or spicy": some(attribute("odor"), any_of([Equals("foul"), Equals("spicy")])),
     "10 ≤ unit price < 20.5": some(attribute("unitPrice"), Range(10, 20.5)),
     "born before 1960": some(attribute("born"), Range(high=1960)),
-    "order date from 2020-03-01 on": some(attribute("orderDate"), Range(datetime.date(2020, 3, 1))),
+    "order date is 2020-03-01 or later": some(
+        attribute("orderDate"), Range(datetime.date(2020, 3, 1))
+    ),
     "rated Alien with stars ≥ 4": Some(rated, (named("Alien"), Range(4))),
     "not Mammal": Lacks(a("Mammal")),
 }

@@ -11,12 +11,12 @@ from kgcluster.errors import LimitError
 from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.conjunctions import conjunctions
 from kgcluster.graph.features.features import Feature
-from kgcluster.graph.features.lifting import Fillers, Lift
+from kgcluster.graph.features.lifting import CATEGORIES, Fillers, Lift
 from kgcluster.graph.features.neighbourhood import Layer, Relation
-from kgcluster.graph.features.positions import positions_in
+from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.graph.features.terms import are_terms, neighbour_columns, term_columns
 from kgcluster.graph.features.values import NAMES, Values, value_columns
-from kgcluster.logic.concepts import Instance, Role, depth_of
+from kgcluster.logic.concepts import Instance, Range, Role, Some, Under, depth_of, parts_of
 from kgcluster.logic.terms import Predicate
 
 MAX_SET_BITS = 400_000_000
@@ -38,6 +38,9 @@ class Detail:
     conditions: int = 0
     joined: int = 0
     """Among how many conditions to join how many under one link."""
+    detours: bool = True
+    """Whether to go back along the link just taken, or to look behind a category or a longer fact.
+    Such conditions can be exact, but they are hard to read, and often list nodes in disguise."""
 
     @property
     def for_labels(self) -> bool:
@@ -68,7 +71,7 @@ class Builder:
 
     def _linked(self, layer: Layer, depth: int, top: bool = False) -> Columns:
         """The features that follow from 1 to `depth` facts."""
-        relations = list(_without_repeats(layer))
+        relations = layer.telling_relations
         near = layer.reached_by(relations)
         sources = [(near, self._named(near, relations))]
         further = self._worth_following(near, relations, depth)
@@ -121,33 +124,60 @@ class Builder:
         # What there is to say of a term is said by its place in the hierarchy.
         terms = near.nodes[are_terms(near)]
         links = [link for link in links if np.isin(link.targets, terms).mean() < 0.5]
+        if not self.detail.detours:
+            links = [link for link in links if link.role.arity == 2]
+            links = [link for link in links if len(near.reached_by([link])) > CATEGORIES]
         return links if len(near.reached_by(links)) <= _SPARE_NEIGHBOURS else []
 
     def _of(
         self, layer: Layer, relation: Relation, sources: list[tuple[Layer, Columns]], top: bool
     ) -> list[Columns]:
-        lift = Lift(relation, len(layer), self.detail.count_step)
+        role, detail = relation.role, self.detail
+        lift = Lift(relation, len(layer), detail.count_step)
         values = list(self._value_fillers(relation, lift, top))
         nodes = [fillers for source in sources for fillers in _node_fillers(relation, *source)]
-        if relation.role.key:  # the link itself has the features of its other end
-            nodes = []
-        if self.detail.for_labels:
+        if detail.for_labels:
             nodes = [fillers for fillers in nodes if fillers.work <= _SPARE_BITS]
-        tallies = [(f.position, lift.tallied(_affordable(f))) for f in [*nodes, *values]]
-        if nodes and relation.role.arity == 2:
-            noun = _most_specific(layer, lift.shared_classes(tallies[0][1]))
-            lift.role = replace(lift.role, noun=noun)
+        if nodes and (role.arity == 2 or role.key):
+            category = lift.single and len(distinct(*relation.targets)) <= CATEGORIES
+            lift.role = replace(role, noun=_noun(layer, nodes[0]), category=category)
+        elif role.attribute and not values:
+            lift.role = replace(role, noun=role.title)
         parts = [lift.presence()] if self._presence_matters(lift, values) else []
-        for position, tallied in tallies:
-            counted = lift.lifted(tallied, position)
+        # For a property of a link, the link itself has the features of the other end.
+        for fillers in values if role.key else [*nodes, *values]:
+            tallied = self._direct(lift.tallied(_affordable(fillers)), role)
+            counted = lift.lifted(tallied, fillers.position)
             parts.append(counted.at_least(1))
-            if not lift.single and (self.detail.for_labels or relation.role.arity > 2):
-                parts += lift.counts(_countable(counted))
-        if top and self.detail.for_labels and not lift.single and not relation.role.attribute:
-            ends = _node_fillers(relation, *sources[0]) if relation.role.key else nodes
-            detail = self.detail
-            parts.append(conjunctions(lift, [*ends, *values], detail.conditions, detail.joined))
+            if not lift.single and (detail.for_labels or role.arity > 2):
+                parts += lift.counts(self._countable(counted))
+        if top and detail.for_labels and not lift.single and not role.attribute:
+            direct = [
+                fillers._replace(columns=self._direct(fillers.columns, role)) for fillers in nodes
+            ]
+            parts.append(conjunctions(lift, [*direct, *values], detail.conditions, detail.joined))
         return parts
+
+    def _countable(self, counted: Columns) -> Columns:
+        """Counts beyond each of many thresholds would all but repeat the plain count."""
+        skipped = Under if self.detail.for_labels else Under | Range
+        wanted = (
+            depth_of(t.concept) == 1
+            and not any(isinstance(p, skipped) for p in parts_of(t.concept))
+            for t in counted.features.templates
+        )
+        return counted.where(counted.features.spread(wanted, bool))
+
+    def _direct(self, columns: Columns, role: Role) -> Columns:
+        if self.detail.detours:
+            return columns
+        onward = (
+            not isinstance(step := t.concept, Some)
+            or step.role.predicate != role.predicate
+            or step.role.position == role.position
+            for t in columns.features.templates
+        )
+        return columns.where(columns.features.spread(onward, bool))
 
     def _value_fillers(self, relation: Relation, lift: Lift, top: bool) -> Iterator[Fillers]:
         role, detail = relation.role, self.detail
@@ -172,23 +202,6 @@ class Builder:
         return self.detail.for_labels or not lift.single
 
 
-def _without_repeats(layer: Layer) -> Iterator[Relation]:
-    """Leaves out links that only say again what another says, as an inverse does, or say x = x."""
-    seen = set()
-    relations = sorted(layer.relations.values(), key=lambda relation: relation.role.position)
-    for relation in relations:
-        if relation.role.arity == 2 and relation.arguments[0].values is None:
-            subjects, targets = layer.nodes[relation.rows], relation.targets[0]
-            mixed = (subjects.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) ^ targets.view(
-                np.uint64
-            )
-            fingerprint = len(targets), int(((mixed >> np.uint64(29)) * mixed).sum())
-            if fingerprint in seen or np.array_equal(subjects, targets):
-                continue
-            seen.add(fingerprint)
-        yield relation
-
-
 def _node_fillers(relation: Relation, layer: Layer, columns: Columns) -> list[Fillers]:
     return [
         Fillers(position, positions_in(layer.nodes, argument.nodes), columns)
@@ -206,13 +219,15 @@ def _affordable(fillers: Fillers) -> Fillers:
     return fillers
 
 
-def _countable(counted: Columns) -> Columns:
-    templates = counted.features.templates
-    shallow = (depth_of(t.concept) == 1 and t.family != "terms" for t in templates)
-    return counted.where(counted.features.spread(shallow, bool))
-
-
-def _most_specific(layer: Layer, classes: list[Instance]) -> str:
-    above = layer.source.knowledge.above
+def _noun(layer: Layer, fillers: Fillers) -> str:
+    """The most specific class that all the fillers belong to, if any."""
+    features, above = fillers.columns.features, layer.source.knowledge.above
+    are_classes = features.spread(
+        (isinstance(t.concept, Instance) for t in features.templates), bool
+    )
+    rows = distinct(fillers.codes)
+    ends = Columns(fillers.columns.matrix[rows], features)
+    shared = features.take(np.flatnonzero(are_classes & (ends.support == len(rows)))).templates
+    classes = [feature.concept for feature in shared if isinstance(feature.concept, Instance)]
     deepest = max(classes, key=lambda c: len(above(Predicate(c.name, 1))), default=None)
     return deepest.title if deepest else ""

@@ -8,19 +8,18 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcluster.graph.features.columns import Columns, incidence
 from kgcluster.graph.features.features import Feature, Features, Indices
 from kgcluster.graph.features.neighbourhood import Relation
-from kgcluster.logic.concepts import Instance, Role, Some, Under, depth_of, some
+from kgcluster.logic.concepts import Role, Some, Under, depth_of, some
 
 _COUNTS = [2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75]
 _COUNTS += [step * 10**power for power in range(2, 7) for step in (1, 2, 5)]
 _COUNT_WEIGHT = 0.7
 _STEP_WEIGHT = 0.5
-_CATEGORIES = 12
+CATEGORIES = 12
 """A link that picks one of so few nodes is an attribute in all but name."""
 _FAMILY_THROUGH_A_LINK = {"classes": "links"}
 
@@ -72,20 +71,17 @@ class Lift:
         matrix, features = fillers.columns
         return Columns(incidence(rows, codes, (self.size, matrix.shape[0])) @ matrix, features)
 
-    def shared_classes(self, tallied: Columns) -> list[Instance]:
-        """The classes that every filler belongs to."""
-        universal = tallied.features.take(np.flatnonzero(self._is_universal(tallied)))
-        return [t.concept for t in universal.templates if isinstance(t.concept, Instance)]
-
     def lifted(self, tallied: Columns, position: int) -> Columns:
         """The features that say something, as features of the subjects, still counting facts."""
         features, support = tallied.features, tallied.support
-        vacuous = self._is_universal(tallied) & ~features.have_constants
+        vacuous = (tallied.matrix.sum(axis=0) == len(self.rows)) & ~features.have_constants
         roots = features.spread((isinstance(t.concept, Under) for t in features.templates), bool)
         roots &= (features.height == 0) & (2 * support >= np.count_nonzero(self.degrees))
         rare = support < np.where(features.node >= 0, 2, 1)
         kept = tallied.where(~(vacuous | roots | rare))
-        few = self.single and int((kept.features.node >= 0).sum()) <= _CATEGORIES
+        few = (self.single or self.role.arity > 2) and int(
+            (kept.features.node >= 0).sum()
+        ) <= CATEGORIES
         renamed = kept.features.with_templates(lambda inner: self._through(inner, position, few))
         return Columns(kept.matrix, renamed)
 
@@ -106,17 +102,13 @@ class Lift:
                 found.append(Columns(columns.matrix, features))
         return found
 
-    def _is_universal(self, tallied: Columns) -> NDArray[np.bool_]:
-        universal: NDArray[np.bool_] = tallied.matrix.sum(axis=0) == len(self.rows)
-        return universal
-
     def _through(self, inner: Feature, position: int, few_nodes: bool) -> Feature:
         family, weight = _FAMILY_THROUGH_A_LINK.get(inner.family, inner.family), inner.weight
+        category = few_nodes and family == "neighbours"
+        weight = 1.0 if category else weight
         if depth_of(inner.concept):
             family, weight = "paths", weight * _STEP_WEIGHT
-        elif family == "neighbours":
-            weight = 1.0 if few_nodes else weight
-        elif self.role.arity > 2 and family != "terms":
+        elif self.role.arity > 2 and (category or family in ("attributes", "links")):
             family = "arguments"
         kind = inner.kind if self.single or inner.kind == "term" else "plain"
         attribute = f"{self._attribute}>{position} {inner.attribute}"

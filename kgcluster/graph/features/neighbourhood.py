@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -113,8 +113,21 @@ class Layer:
 
     @cached_property
     def relations(self) -> dict[Role, Relation]:
-        relations = (self._relation(parts) for parts in self._grouped(unary=False).values())
+        grouped = self._grouped(unary=False)
+        positions = Counter(predicate for predicate, _ in grouped)
+        relations = (self._relation(parts, positions[p] > 1) for (p, _), parts in grouped.items())
         return {relation.role: relation for relation in relations}
+
+    @cached_property
+    def telling_relations(self) -> list[Relation]:
+        """Without links that only repeat another, as a stored inverse does, or that say x = x."""
+        kept: dict[object, Relation] = {}
+        for relation in sorted(self.relations.values(), key=lambda link: link.role.position):
+            if relation.role.arity > 2 or relation.arguments[0].values is not None:
+                kept[relation.role] = relation
+            elif not np.array_equal(subjects := self.nodes[relation.rows], relation.targets[0]):
+                kept.setdefault(_fingerprint(subjects, relation.targets[0]), relation)
+        return list(kept.values())
 
     @cached_property
     def neighbours(self) -> Layer:
@@ -135,7 +148,7 @@ class Layer:
             grouped[part.predicate, part.position].append(part)
         return dict(sorted(grouped.items()))
 
-    def _relation(self, parts: list[Facts]) -> Relation:
+    def _relation(self, parts: list[Facts], numbered: bool) -> Relation:
         knowledge = self.source.knowledge
         predicate, position = parts[0].predicate, parts[0].position
         arguments = [
@@ -143,7 +156,9 @@ class Layer:
         ]
         link, key = knowledge.link_of(predicate) or (predicate, "")
         attribute = len(arguments) == 1 and arguments[0].nodes is None
-        role = Role(*predicate, position, knowledge.title(link), key, attribute=attribute)
+        role = Role(
+            *predicate, position, knowledge.title(link), key, attribute=attribute, numbered=numbered
+        )
         return Relation(role, _joined([part.rows for part in parts]), arguments)
 
 
@@ -159,6 +174,12 @@ def _about(nodes: NodeIds, known: NodeIds, facts: list[Facts]) -> list[Facts]:
             columns = {at: column[kept] for at, column in columns.items()}
             found.append(Facts(predicate, position, rows[kept], columns))
     return found
+
+
+def _fingerprint(subjects: NodeIds, targets: NodeIds) -> tuple[int, int]:
+    """Of a set of pairs, in any order."""
+    mixed = subjects.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) ^ targets.view(np.uint64)
+    return len(mixed), int(((mixed >> np.uint64(29)) * mixed).sum())
 
 
 def _argument(parts: list[NDArray[Any]]) -> Argument:

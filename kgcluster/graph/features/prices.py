@@ -28,8 +28,7 @@ def reading_prices(features: Features) -> tuple[NDArray[np.float64], NDArray[np.
     templates = features.templates
     plain = features.spread(map(_price, templates))
     plain -= _PER_TERM_ABOVE * np.minimum(features.height, 20)
-    # A link that picks one of a few nodes counts as an attribute, and has its full weight.
-    individual = features.spread((t.kind != "term" and t.weight < 1 for t in templates), bool)
+    individual = features.spread(map(_names_an_individual, templates), bool)
     named = np.flatnonzero(individual & (features.node >= 0))
     ids = [_LOOKS_LIKE_ID.fullmatch(name) is not None for name in features.caption[named].tolist()]
     plain[named] += _NAMED_NODE + _ID * np.array(ids)
@@ -58,6 +57,12 @@ def _price(feature: Feature) -> float:
             case Equals():
                 price += _DIGIT / 2
     return price
+
+
+def _names_an_individual(feature: Feature) -> bool:
+    """A link that picks one of a few nodes counts as an attribute, and has its full weight."""
+    nested = feature.family == "paths" and feature.kind != "term"
+    return nested or (feature.family == "neighbours" and feature.weight < 1)
 
 
 def _has_opposite(feature: Feature) -> bool:

@@ -53,7 +53,7 @@ class SpecificConcepts:
 
     def _links(self, row: int) -> list[Some]:
         links = []
-        for role, rows, arguments in self._layer.relations.values():
+        for role, rows, arguments in self._layer.telling_relations:
             facts = np.flatnonzero(rows == row).tolist()
             facts.sort(key=lambda fact: [self._key(argument, fact) for argument in arguments])
             for fact in facts[:_LINKS]:

@@ -17,7 +17,9 @@ from kgcluster.logic.concepts import Equals, Range
 from kgcluster.logic.words import words_of
 
 _CODE = re.compile(r"(.* )?(id|code|key|type|category|class|cluster|community|zip|postcode|via)")
-_NAME = re.compile(r"(.* )?(name|label|title|comment|description|definition|uri|url|email)( .*)?")
+_NAME = re.compile(
+    r"(.* )?(name|label|title|comment|description|definition|uri|url|email|address|phone)( .*)?"
+)
 _FEW = 12
 _UNNAMED_CODES = 64
 """Whole numbers in a longer fact that take no more values than this are codes."""
