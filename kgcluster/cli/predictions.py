@@ -96,8 +96,8 @@ def predict(
     """
     from kgcluster.report.predictions import render_predictions
 
-    chosen = {"entity": entity, "top": top, "min_probability": min_probability, "write": write}
-    result = graph.predict(*classes, target=target, **chosen, **settings)
+    settings.update(entity=entity, top=top, min_probability=min_probability, write=write)
+    result = graph.predict(*classes, target=target, **settings)
     print_result(result, partial(render_predictions, limit=limit), as_json)
 
 

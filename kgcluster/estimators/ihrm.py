@@ -58,7 +58,7 @@ class IHRM(BitClusterer):
             sampler = Sampler(domain, self._options, None if states is None else (states,))
         except InputError as error:
             raise ValueError(str(error)) from None
-        best, _, self.agreement_, _ = verdict(sampler, seed)
+        (best, *_), self.agreement_, _ = verdict(sampler, seed)
         self.labels_, self.probabilities_ = best.clusters[0], best.chances[0]
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.block_probabilities_ = None if links is None else best.block_rates(domain, 0)[0]

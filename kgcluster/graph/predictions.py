@@ -23,7 +23,7 @@ def write_predictions(
     about: NodeIds,
     predictions: Sequence[tuple[Prediction, int, int]],
 ) -> None:
-    """Replace the target's predictions about these nodes. Each comes with its node, and its other."""
+    """Replace the target's predictions about some nodes. Each comes with the nodes at its ends."""
     if len(predictions) > MAX_WRITTEN:
         raise LimitError(
             f"{len(predictions):,} predictions are more than the {MAX_WRITTEN:,} that can be "

@@ -44,7 +44,8 @@ def render_predictions(result: Predictions, limit: int) -> RenderableType:
 def render_evaluation(result: Evaluation) -> RenderableType:
     records = list(result.records())
     columns = [column for column in _SCORE_HEADERS if column in records[0]]
-    title = f"{result.target} of {result.class_name}: {counted(result.cases, 'case')} in {result.folds} folds"
+    cases = counted(result.cases, "case")
+    title = f"{result.target} of {result.class_name}: {cases} in {result.folds} folds"
     parts = [
         styled(title, "bold"),
         table(
@@ -63,4 +64,6 @@ def render_evaluation(result: Evaluation) -> RenderableType:
 
 
 def _figure(value: object, column: str) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
     return f"{value:.3f}" if isinstance(value, float) and column != "value" else value

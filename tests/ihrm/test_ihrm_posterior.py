@@ -13,7 +13,8 @@ from scipy import sparse
 from kgcluster.engine.ihrm import moves
 from kgcluster.engine.ihrm.chain import Chain
 from kgcluster.engine.ihrm.domain import Attribute, Domain, Relation
-from kgcluster.engine.ihrm.layout import gated, lay_out
+from kgcluster.engine.ihrm.gates import gated
+from kgcluster.engine.ihrm.layout import lay_out
 from kgcluster.engine.ihrm.options import IHRMOptions
 
 DRAWS = 200_000
@@ -49,7 +50,9 @@ def pairs(text):
 ABOVE = bits("0000", "0000", "1100", "1110")
 CONCEPTS = Attribute(0, bits("1111", "1110", "1100", "1000", "0100", "0000"), above=ABOVE)
 FLAGS = Attribute(0, bits("110", "100", "110", "000", "011", "001")).hiding(np.array([3]))
-RARE = Attribute(0, sparse.csr_array(np.tile(bits("10", "10", "01", "01", "00", "00").toarray(), 2)))
+RARE = Attribute(
+    0, sparse.csr_array(np.tile(bits("10", "10", "01", "01", "00", "00").toarray(), 2))
+)
 CHOICE = Attribute(0, bits("100", "100", "010", "000", "001", "001"), flags=False)
 DRAWN = Attribute(0, bits("1100", "1110", "0100", "0000", "0011", "0001"), flags=False)
 RATED = np.array([0, 0, 1, 2, 2, 1, 0])
@@ -110,24 +113,40 @@ def log_prior(clusters, alpha, states):
     if len(sizes) > states:
         return -math.inf
     labellings = math.log(math.perm(states, len(sizes)))
-    return labellings + log_dirichlet(sizes + [0] * (states - len(sizes)), [alpha / states] * states)
+    return labellings + log_dirichlet(
+        sizes + [0] * (states - len(sizes)), [alpha / states] * states
+    )
 
 
 def log_attribute(case, attribute, clusters):
     dense, strength = attribute.bits.toarray(), case.options.strength
     rate = gated(attribute, case.options).rate
-    above = np.zeros((len(rate),) * 2, bool) if attribute.above is None else attribute.above.toarray()
+    above = (
+        np.zeros((len(rate),) * 2, bool) if attribute.above is None else attribute.above.toarray()
+    )
     if case.ontology == "specific":
-        dense = np.array([[row[f] and not above[row, f].any() for f in range(len(row))] for row in dense])
+        dense = np.array(
+            [[row[f] and not above[row, f].any() for f in range(len(row))] for row in dense]
+        )
     total = 0.0
     for k in set(clusters):
-        rows = dense[[i for i, c in enumerate(clusters) if c == k and (attribute.known is None or attribute.known[i])]]
+        rows = dense[
+            [
+                i
+                for i, c in enumerate(clusters)
+                if c == k and (attribute.known is None or attribute.known[i])
+            ]
+        ]
         if not attribute.flags:
             total += log_dirichlet(rows.sum(axis=0), strength * rate)
             continue
         for f, p in enumerate(rate):
-            column = [row[f] for row in rows if case.ontology != "conditioned" or row[above[f]].all()]
-            total += log_dirichlet([sum(column), len(column) - sum(column)], [strength * p, strength * (1 - p)])
+            column = [
+                row[f] for row in rows if case.ontology != "conditioned" or row[above[f]].all()
+            ]
+            total += log_dirichlet(
+                [sum(column), len(column) - sum(column)], [strength * p, strength * (1 - p)]
+            )
     return total
 
 
@@ -149,7 +168,9 @@ def log_relation(case, relation, clusters):
     blocks = {}
     for (i, j), value in cells.items():
         block = (sources[i], targets[j])
-        blocks.setdefault(tuple(sorted(block)) if relation.symmetric else block, [0] * relation.levels)[value] += 1
+        blocks.setdefault(
+            tuple(sorted(block)) if relation.symmetric else block, [0] * relation.levels
+        )[value] += 1
     prior = case.options.link_strength * mean / mean.sum()
     return sum(log_dirichlet(counts, prior) for counts in blocks.values())
 

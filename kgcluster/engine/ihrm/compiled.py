@@ -11,13 +11,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
+import numba.extending
 import numpy as np
-from numba import extending, types
+from numba import types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numpy.typing import NDArray
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# numba's type stubs cover neither its internal options nor its extension API.
+_njit: Any = numba.njit
+extending: Any = numba.extending
 
 _WORDS = 4
 """Per array: its address, and up to three lengths."""
@@ -43,9 +47,7 @@ def inline(function: _Function) -> _Function:
 
 def _compiled(function: _Function, **options: bool) -> _Function:
     # The functions allocate nothing, so they need no reference counts.
-    dispatcher: Any = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+    dispatcher = _njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     specialise = dispatcher.get_call_template
 
     def widened(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -97,7 +99,7 @@ class _BundleType(types.Type):
 class _BundleAttributes(AttributeTemplate):
     key = _BundleType
 
-    def generic_resolve(self, bundle: _BundleType, name: str) -> Any:
+    def generic_resolve(self, bundle: _BundleType, name: str) -> Any:  # type: ignore[override]
         return bundle.array_type(name)
 
 

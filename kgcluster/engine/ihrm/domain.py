@@ -30,9 +30,8 @@ class Attribute:
     @property
     def trials(self) -> Indices:
         """Per entity, its number of draws; for flags, 1 if they are known."""
-        if not self.flags:
-            return np.diff(self.bits.indptr).astype(np.int64)
-        return (np.ones(self.bits.shape[0]) if self.known is None else self.known).astype(np.int64)
+        known = np.ones(self.bits.shape[0]) if self.known is None else self.known
+        return np.array(known if self.flags else np.diff(self.bits.indptr), np.int64)
 
     @property
     def base_rates(self) -> Floats:
@@ -117,7 +116,7 @@ class Domain:
         return ends[:1] if relation.symmetric else ends
 
     def with_partners_as_draws(self) -> Domain:
-        """Adds what a partial relation does say: each link draws a partner, however many there are."""
+        """Adds what a partial relation does say: each of its links is the draw of a partner."""
         drawn = (
             Attribute(entity_type, partners, flags=False)
             for relation in self.relations

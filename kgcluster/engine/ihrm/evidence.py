@@ -115,7 +115,7 @@ def cluster_evidence(
 ) -> None:
     """Add to `out`, per block, the log evidence of all that touches cluster k of type `own`.
 
-    Pairs with the clusters of that type in range(first, end) are left out, as the caller has counted them.
+    Leaves out its pairs with the clusters of that type from `first` to before `end`.
     """
     if state.size[own, k] == 0:
         return

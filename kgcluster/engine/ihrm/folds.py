@@ -58,7 +58,7 @@ def hiding(relation: Relation, fold: PairFold) -> Relation:
 def _unlinked(
     domain: Domain, relation: Relation, rng: np.random.Generator
 ) -> tuple[Indices, float]:
-    """All the pairs without a link or, if they are many, a uniform sample; and the weight of each."""
+    """The pairs without a link, or a uniform sample if they are many; and the weight of each."""
     if relation.values is not None:
         return np.zeros((0, 2), np.int64), 1.0
     height, width = domain.sizes[relation.source], domain.sizes[relation.target]

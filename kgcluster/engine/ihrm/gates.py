@@ -1,4 +1,4 @@
-"""Which entities each column of an attribute applies to, under the three readings of an ontology."""
+"""Whom each column of an attribute applies to, under the three readings of an ontology."""
 
 from typing import NamedTuple
 

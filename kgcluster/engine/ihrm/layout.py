@@ -37,7 +37,7 @@ CELL = _record("other side value")
 
 @dataclass(frozen=True)
 class Layout(Bundle):
-    """Entities of all types share one numbering. A block is an attribute or, after them, a relation.
+    """All entities share one numbering. The *blocks* are the attributes, then the relations.
 
     Rare features of one gate and base rate form a *pool*. Each cluster keeps a histogram of their
     counts, from the pool's `slot` on, so that equal counts share the work. A gate's range of

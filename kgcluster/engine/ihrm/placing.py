@@ -19,7 +19,7 @@ from kgcluster.engine.ihrm.domain import Domain
 from kgcluster.engine.ihrm.gates import gated
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.ihrm.sample import Sample
-from kgcluster.engine.tree import Decision, Floats, Model, Placement, Reason
+from kgcluster.engine.tree import Decision, Floats, Indices, Model, Placement, Reason
 
 _REASONS = 5
 
@@ -47,11 +47,9 @@ def link_columns(domain: Domain, own: int) -> Iterator[LinkColumns]:
 def fitted_rates(domain: Domain, options: IHRMOptions, sample: Sample, own: int) -> Model:
     """Each column's rate in each cluster and, last, in a cluster that has no members yet."""
     members = sample.members(own)
-    rates, gates, trials = (
-        [np.zeros((0, members.shape[1] + 1))],
-        [np.zeros(0, np.int64)],
-        [np.zeros(0)],
-    )
+    rates: list[Floats] = [np.zeros((0, members.shape[1] + 1))]
+    gates: list[Indices] = [np.zeros(0, np.int64)]
+    trials: list[Floats] = [np.zeros(0)]
     passed = 1  # gate 0 is for links, and all pass it
     for number, attribute in enumerate(domain.attributes):
         if attribute.entity_type == own:
@@ -105,7 +103,7 @@ def place(model: Model) -> Placement:
 
 
 def explain(model: Model, row: int, cluster: int) -> Decision:
-    """The chances of this cluster and of its nearest rival, and the columns that tell them apart."""
+    """The chances of a cluster and of its nearest rival, and the columns that tell them apart."""
     ones, passed = _unpacked(model, "ones")[[row]], _unpacked(model, "passed")[[row]]
     scores = _scores(model, ones, passed)[0]
     chances = softmax(scores)

@@ -3,11 +3,12 @@
 More samples of one chain add little, as it stays near one peak. Chains that differ add much.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kgcluster.engine.ihrm.domain import Attribute, Domain
 from kgcluster.engine.ihrm.fitting import Sampler, Seed, in_parallel
@@ -95,30 +96,34 @@ class RelationEnsemble:
 
         Without values, the two are a link and none, so a worth of (1, 0) gives a link's chance.
         """
-        relation, sources, targets = self.domain.relations[number], [], []
-        for sample in self.samples:
-            base = worth @ sample.means[number]
-            lifts = np.tensordot(worth, sample.block_rates(self.domain, number), 1) - base
-            of_sources = sample.chances[relation.source] @ lifts
-            sources += [of_sources, np.full((len(of_sources), 1), base)]
-            of_targets = sample.chances[relation.target].toarray()
-            targets += [of_targets, np.ones((len(of_targets), 1))]
-        return np.hstack(sources) / len(self.samples), np.hstack(targets).T
+        ends = list(self._ends(number, worth))
+        base = np.mean([base for base, _, _ in ends])
+        sources = np.hstack([lifts for _, lifts, _ in ends]) / len(ends)
+        targets = np.hstack([chances.toarray() for _, _, chances in ends])
+        return np.insert(sources, 0, base, axis=1), np.insert(targets, 0, 1, axis=1).T
 
     def expected(self, number: int, worth: Floats, pairs: Indices) -> Floats:
         """The same for some pairs only."""
-        relation, total = self.domain.relations[number], np.zeros(len(pairs))
-        for sample in self.samples:
-            base = worth @ sample.means[number]
-            lifts = np.tensordot(worth, sample.block_rates(self.domain, number), 1) - base
-            targets = sample.chances[relation.target][pairs[:, 1]].tocoo()
-            lifted = (sample.chances[relation.source] @ lifts)[pairs[targets.row, 0], targets.col]
-            total += base + np.bincount(targets.row, lifted * targets.data, len(pairs))
+        total = np.zeros(len(pairs))
+        for base, lifts, chances in self._ends(number, worth):
+            targets = chances[pairs[:, 1]].tocoo()
+            lifted = lifts[pairs[targets.row, 0], targets.col] * targets.data
+            total += base + np.bincount(targets.row, lifted, len(pairs))
         return total / len(self.samples)
+
+    def _ends(self, number: int, worth: Floats) -> Iterator[tuple[float, Floats, csr_array]]:
+        """Per sample: the prior's worth; what each source adds to it towards each cluster of
+        targets; and each target's chance of being in that cluster.
+        """
+        relation = self.domain.relations[number]
+        for sample in self.samples:
+            base = float(worth @ sample.means[number])
+            lifts = np.tensordot(worth, sample.block_rates(self.domain, number), 1) - base
+            yield base, sample.chances[relation.source] @ lifts, sample.chances[relation.target]
 
 
 def _views(domain: Domain, chains: int, seed: Seed) -> list[Domain]:
-    """The whole domain twice; then random halves of all but attribute 0, each with its complement."""
+    """The whole domain twice; then attribute 0 with random halves of the rest, in pairs."""
     rng = np.random.default_rng(np.array(seed).astype(np.uint64))
     target, *others = domain.attributes
     sources = len(others) + len(domain.relations)

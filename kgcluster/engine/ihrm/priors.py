@@ -9,8 +9,8 @@ from scipy.special import expit, gammaln, logit
 from kgcluster.engine.ihrm.domain import Domain, Relation
 from kgcluster.engine.ihrm.layout import LINK, Layout
 from kgcluster.engine.ihrm.options import IHRMOptions
-from kgcluster.engine.ihrm.state import Priors
-from kgcluster.engine.tree import Floats, Indices
+from kgcluster.engine.ihrm.state import Counts, Priors
+from kgcluster.engine.tree import Floats
 
 Evidence = Callable[[Priors], Floats]
 """The log evidence of each block under some priors, given the present clusters."""
@@ -61,7 +61,7 @@ class PriorFitter:
         closed = layout.sides[(layout.sides["closed"] == 1) & (options.prior == "fitted")]
         self._link_blocks, self._link_channels = closed["block"], closed["channel"] + LINK
 
-    def improved(self, priors: Priors, evidence: Evidence, sizes: Indices) -> Priors:
+    def improved(self, priors: Priors, evidence: Evidence, sizes: Counts) -> Priors:
         """One step for each open prior. Given the clusters, all blocks can step at once."""
         if self._open_strength.any():
             start = priors
@@ -102,14 +102,14 @@ def _climb(evidence_at: Callable[[Floats], Floats], drift: Floats) -> Floats:
     return step
 
 
-def _best_alpha(sizes: Indices, states: float) -> float:
+def _best_alpha(sizes: Counts, states: float) -> float:
     fit = log_partition(sizes, _ALPHAS, states) - np.log(_ALPHAS) ** 2 / (2 * _SPREAD**2)
     return float(_ALPHAS[fit.argmax()])
 
 
-def log_partition(sizes: Indices, alphas: Floats, states: float) -> Floats:
+def log_partition(sizes: Counts, alphas: Floats, states: float) -> Floats:
     """Per α, the log prior of a partition with these cluster sizes."""
-    sizes, alpha = sizes[sizes > 0].astype(np.int64), alphas[:, None]
+    sizes, alpha = sizes[sizes > 0], alphas[:, None]
     delta = alpha / states
     clusters = (
         np.log(alpha - delta * np.arange(len(sizes))) + gammaln(sizes + delta) - gammaln(1 + delta)

@@ -35,7 +35,7 @@ class Priors(Bundle):
 class State(Bundle):
     """Counts of the entities that are in a cluster. Each type numbers its clusters from 0.
 
-    The cluster whose row is scored comes last in each table, so that the inner loops are contiguous.
+    The cluster that is scored comes last in each table, so that the inner loops are contiguous.
     """
 
     cluster: NDArray[np.int16]

@@ -10,39 +10,43 @@ from kgcluster.engine.ihrm.sample import Sample
 from kgcluster.engine.tree import Floats, Indices
 
 _AGREE, _PARTLY = 0.9, 0.6
+_CLEARLY_BETTER = 3.0
+"""Odds of 20 to 1."""
+_NO_STRUCTURE = "There is no structure: no division is clearly more probable than one cluster."
 
 
 class Verdict(NamedTuple):
-    best: Sample
     peaks: list[Sample]
     """Of all chains, most probable first."""
     agreement: float | None
     """The mean adjusted Rand index of two chains, in the type where it is lowest."""
     notes: tuple[str, ...]
 
+    @property
+    def best(self) -> Sample:
+        return self.peaks[0]
+
 
 def verdict(sampler: Sampler, seed: int) -> Verdict:
     """Run the chains, and keep the most probable result. That may be no division at all."""
-    peaks = sampler.fit(seed)
-    undivided = sampler.undivided()
-    if peaks[0].log_joint <= undivided.log_joint + 1e-6 or not any(map(np.any, peaks[0].clusters)):
-        note = "There is no structure here: no division is more probable than one cluster."
-        return Verdict(undivided, [undivided], None, () if _asked_for_one(sampler) else (note,))
+    peaks, undivided = sampler.fit(seed), sampler.undivided()
+    found = [int(clusters.max()) + 1 for clusters in peaks[0].clusters]
+    notes = []
+    if peaks[0].log_joint < undivided.log_joint + _CLEARLY_BETTER or max(found) == 1:
+        if sampler.states is None or max(found) == 1:
+            asked_for_one = max(sampler.states or [0]) == 1
+            return Verdict([undivided], None, () if asked_for_one else (_NO_STRUCTURE,))
+        notes.append("These clusters are hardly more probable than a single one.")
+    if sampler.states and sum(found) < sum(sampler.states):
+        notes.append(f"The data supports only {sum(found)} of the {sum(sampler.states)} clusters.")
     if len(peaks) == 1:
-        return Verdict(
-            peaks[0], peaks, None, ("Only one chain ran, so nothing checks its result.",)
-        )
-    by_type = zip(*(peak.clusters for peak in peaks), strict=True)
+        return Verdict(peaks, None, (*notes, "Only one chain ran, so nothing checks its result."))
     agreement = min(
-        float(np.mean([adjusted_rand(*pair) for pair in combinations(clusters, 2)]))
-        for clusters in by_type
+        float(np.mean([adjusted_rand(*pair) for pair in combinations(of_type, 2)]))
+        for of_type in zip(*(peak.clusters for peak in peaks), strict=True)
     )
     counts = [sum(int(clusters.max()) + 1 for clusters in peak.clusters) for peak in peaks]
-    return Verdict(peaks[0], peaks, agreement, (_statement(agreement, counts),))
-
-
-def _asked_for_one(sampler: Sampler) -> bool:
-    return sampler.states is not None and max(sampler.states) == 1
+    return Verdict(peaks, agreement, (*notes, _statement(agreement, counts)))
 
 
 def _statement(agreement: float, counts: list[int]) -> str:
@@ -59,7 +63,7 @@ def _statement(agreement: float, counts: list[int]) -> str:
 
 
 def adjusted_rand(first: Indices, second: Indices) -> float:
-    """1 for equal partitions, about 0 for unrelated ones. (scikit-learn takes a second to import.)"""
+    """1 for equal partitions, 0 for unrelated ones. Saves the import of scikit-learn."""
 
     def pairs(labels: Indices) -> float:
         sizes: Floats = np.bincount(labels).astype(np.float64)

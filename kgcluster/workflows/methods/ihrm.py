@@ -1,7 +1,7 @@
 """`ihrm` and `hrm`, as the clustering workflow sees them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -31,16 +31,14 @@ def fit(job: Job) -> Fitted:
     options, tables = _options(job), [population.table for population in job.populations]
     states = states_of(job.method, job.options.get("k"), len(tables))
     schema, domain = read_domain(job.knowledge, tables, options)
-    best, peaks, _, notes = verdict(Sampler(domain, options, states), job.seed)
+    (best, *others), _, notes = verdict(Sampler(domain, options, states), job.seed)
     members = [best.members(own) for own in range(len(tables))]
     trees, models, soft = [], [], []
     for own, (table, model) in enumerate(zip(tables, schema.to_models(), strict=True)):
         clusters, chances = best.clusters[own], best.chances[own]
         tree = Tree.flat(clusters, medoids(table.matrix, clusters), best.chance_at_home(own))
-        if len(peaks) > 1:
-            tree.measures["stability"] = stability(
-                tree, [_bare(p.clusters[own]) for p in peaks[1:]]
-            )
+        if others:
+            tree.measures["stability"] = stability(tree, [_bare(p.clusters[own]) for p in others])
         trees.append(tree)
         soft.append(hstack([csr_array((len(table), _first_node(best, own))), chances], "csr"))
         links = np.arange(len(_link_features(schema, domain, best, own))) + len(table.features)
@@ -94,7 +92,7 @@ def explain(model: Model, features: csr_array, row: int, leaf: int) -> list[Deci
 
 def _options(job: Job) -> IHRMOptions:
     given: dict[str, Any] = {name: value for name, value in job.options.items() if name in _OWN}
-    return replace(IHRMOptions(), **given)
+    return IHRMOptions(**given)
 
 
 def _first_node(sample: Sample, own: int) -> int:
@@ -131,17 +129,15 @@ def _blocks(schema: Schema, domain: Domain, sample: Sample) -> Iterator[NodeBloc
 
 
 def _link_features(schema: Schema, domain: Domain, sample: Sample, own: int) -> list[str]:
-    texts = []
+    texts: list[str] = []
     for columns in placing.link_columns(domain, own):
         link, far = schema.links[columns.relation], columns.far_type
         value = (
             f" ({link.key or 'value'} {link.levels.names[columns.value]})" if link.levels else ""
         )
         way = "with" if link.symmetric else "from" if columns.incoming else "to"
-        for cluster in range(sample.clusters[far].max() + 1):
-            texts.append(
-                f"has {link.title} links{value} {way} {{{far}:{cluster + _first_node(sample, far)}}}"
-            )
+        nodes = np.arange(sample.clusters[far].max() + 1) + _first_node(sample, far)
+        texts += (f"linked {way} {{{far}:{node}}} by {link.title}{value}" for node in nodes)
     return texts
 
 

@@ -48,8 +48,8 @@ class AttributeTask:
             column = leaking_feature(matrix, answers[:, [value]].toarray().ravel())
             if column is not None:
                 return [
-                    f'The feature "{self.table.features[column].name}" alone tells which have '
-                    f"{self.value_names[value]}. If it is derived from the answer, --exclude it."
+                    f'The feature "{self.table.features[column].name}" alone gives away the answer '
+                    f"{self.value_names[value]}. If it is derived from the target, --exclude it."
                 ]
         return []
 

@@ -155,9 +155,8 @@ class LinkTask:
                 else ("source", "target")[end]
             )
             for fold in folds:
-                ends, seen = (
-                    np.delete(each, fold.listed) for each in (relation.pairs[:, end], numbers)
-                )
+                ends = np.delete(relation.pairs[:, end], fold.listed)
+                seen = np.delete(numbers, fold.listed)
                 means = level_means(ends, seen, np.full(len(self.tables[own]), seen.mean()))
                 wrong = means[relation.pairs[fold.listed, end]] - numbers[fold.listed]
                 errors.setdefault(name, []).append(wrong)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from kgcluster.engine.ihrm.options import IHRMOptions
+from kgcluster.engine.tree import Indices
 from kgcluster.errors import InputError, LimitError, UnknownNameError
 from kgcluster.graph.facts import Facts, NodeIds
 from kgcluster.graph.features.options import FeatureOptions
@@ -103,7 +104,7 @@ class Question:
 
     @cached_property
     def _blind(self) -> FeatureOptions:
-        """Excludes the target, and what it implies: a superclass says much, unless all are in it."""
+        """Excludes the target and what it implies, but for a class that every entity is in."""
         wider = self.knowledge.above(self.target) - {self.target}
         if self.target.arity == 1:
             held = self.knowledge.facts_about(self._entities, wider)
@@ -113,7 +114,7 @@ class Question:
 
     @cached_property
     def _tables(self) -> list[FeatureTable]:
-        scopes = self._entities, *self.scopes[1:]
+        scopes: list[Body | NodeIds] = [self._entities, *self.scopes[1:]]
         tables = [pull_features(self.knowledge, scope, self._blind) for scope in scopes]
         for name, table in zip(self.class_names, tables, strict=True):
             if not len(table):
@@ -129,8 +130,8 @@ class Question:
             raise InputError(f"No {self.class_names[0]} has a {self.target} fact to learn from.")
         return [part for part in facts if part.position == min(p.position for p in facts)]
 
-    def _are_values(self, rows: np.ndarray, ends: NodeIds) -> bool:
-        """Whether links are better predicted from an entity's features than from its other links."""
+    def _are_values(self, rows: Indices, ends: NodeIds) -> bool:
+        """Whether to predict an entity's links from its features, not from its other links."""
         distinct = np.unique(ends)
         if len(np.unique(rows)) == len(rows) or len(self.knowledge.ancestors(distinct)[0]):
             return True

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.tree import Floats, Indices
@@ -93,9 +94,9 @@ def best_of_rows(
     return at, columns, best_scores
 
 
-def level_means(codes: Indices, numbers: Floats, levels: Sequence[float]) -> Floats:
+def level_means(codes: Indices, numbers: Floats, levels: ArrayLike) -> Floats:
     """Per level, the mean of its numbers; the level's own value if it has none."""
-    counts = np.bincount(codes, minlength=len(levels))
+    counts = np.bincount(codes, minlength=np.size(levels))
     return np.where(
-        counts > 0, np.bincount(codes, numbers, len(levels)) / counts.clip(min=1), levels
+        counts > 0, np.bincount(codes, numbers, np.size(levels)) / counts.clip(min=1), levels
     )

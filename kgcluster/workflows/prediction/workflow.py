@@ -66,7 +66,7 @@ class Predicting(Workflow):
         write: bool = False,
         **settings: Unpack[Settings],
     ) -> Predictions:
-        """For each entity of the first class, or for one, the `top` facts of `target` that it lacks.
+        """The `top` facts of `target` that each entity of the first class lacks, or one does.
 
         With `write`, they replace the earlier predictions in the graph. They never become facts.
         """
@@ -113,7 +113,7 @@ class Predicting(Workflow):
         output: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> Evaluation:
-        """Hide the known facts of `target`, a fold at a time, and score how well they are predicted.
+        """Hide the known facts of `target`, a fold at a time, and score their prediction.
 
         `compare_ontology` adds the other two readings of the ontology, on the same folds.
         `output` names an SVG file for the ROC curves.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ class Levels(NamedTuple):
 
     @classmethod
     def of(cls, values: NDArray[np.object_]) -> Levels:
-        """Levels for the numbers if most values are numbers, else for the texts and truth values."""
+        """Levels of the numbers if most values are such, else of the texts and truth values."""
         listed = values.tolist()
         numbers = np.array([value for value in listed if _is_number(value)], np.float64)
         if 2 * len(numbers) <= len(listed):
@@ -51,7 +52,7 @@ class Levels(NamedTuple):
         if not self.binned:
             return [str(v).lower() if isinstance(v, bool) else str(v) for v in self.values]
         cuts = self.values[1:]
-        inner = (f"{low} to under {high}" for low, high in zip(cuts, cuts[1:], strict=False))
+        inner = (f"{low} to under {high}" for low, high in pairwise(cuts))
         return [f"under {cuts[0]}", *inner, f"{cuts[-1]} or more"]
 
 

@@ -72,8 +72,8 @@ def read_domain(
     options: IHRMOptions,
     first: Sequence[Linked] = (),
 ) -> tuple[Schema, Domain]:
-    """The model of some feature tables. The relations `first` come before those that they mention."""
-    predicates = _linking(knowledge, tables)
+    """The model of some feature tables. The relations `first` come before the tables' own."""
+    predicates = _linking(tables)
     reader = LinkReader(knowledge, tables, predicates)
     found = [linked for predicate in predicates for linked in reader.find(predicate, options)]
     kept = without_repeats([*first, *without_unasked([*first, *found], options)])
@@ -108,19 +108,19 @@ def _role(feature: Feature) -> Role | None:
     return concept.role if isinstance(concept, Some) and depth_of(concept) == 1 else None
 
 
-def _linking(knowledge: Knowledge, tables: Sequence[FeatureTable]) -> list[Predicate]:
-    """The predicates by which a feature names a node, and their links' properties.
+def _linking(tables: Sequence[FeatureTable]) -> list[Predicate]:
+    """The links that the features follow, and their properties.
 
     Going by the features means that `--only` and `--exclude` hold for relations too.
     """
-    links, properties = set(), set()
-    for features in (table.features for table in tables):
-        naming = set(features.template[features.node >= 0].tolist())
-        for number, role in enumerate(map(_role, features.templates)):
-            if role is not None and (role.key or number in naming):
-                (properties if role.key else links).add(role.predicate)
-    owners = {predicate: knowledge.link_of(predicate) for predicate in properties}
-    return sorted(links | {p for p, owner in owners.items() if owner and owner[0] in links})
+    roles = {
+        role
+        for table in tables
+        if table.source is None or "neighbours" not in table.source.selection.excluded
+        for role in map(_role, table.features.templates)
+        if role is not None and not role.attribute
+    }
+    return sorted({role.predicate for role in roles if role.arity <= 3})
 
 
 def _beyond(table: FeatureTable, modelled: set[Predicate], reader: LinkReader) -> NDArray[np.bool_]:
@@ -129,4 +129,4 @@ def _beyond(table: FeatureTable, modelled: set[Predicate], reader: LinkReader) -
     outward = {predicate for predicate in modelled if reader.leads_outside(predicate)}
     apart = features.spread((r is None or r.predicate not in modelled for r in roles), bool)
     partly = features.spread((r is not None and r.predicate in outward for r in roles), bool)
-    return apart | (partly & (positions_in(reader.nodes, features.node) < 0))
+    return np.where(partly, positions_in(reader.nodes, features.node) < 0, apart)
