@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kgcluster.cli.shared import AsJson, print_result
+from kgcluster.cli.shared import AsJson, open_graph, print_result
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -27,7 +27,6 @@ def demo(
 
     Example: kgcluster demo
     """
-    from kgcluster.api import KnowledgeGraph
     from kgcluster.demo import FILES
     from kgcluster.report import presenting, runs, text
     from kgcluster.server import LocalStore
@@ -37,7 +36,7 @@ def demo(
             text.echo(part)
 
     local = LocalStore(store)
-    with KnowledgeGraph(store=local) as graph:
+    with open_graph(store=local) as graph:
         graph.load(*FILES)
         say(
             "Loaded a food market: dishes, their ingredients, and the stalls that serve them.",

@@ -1,5 +1,7 @@
 """The `kgcluster` command: gathers the command modules, and turns a failure into one message."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -65,6 +67,9 @@ def _before_any_command(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit: 0, 1 for a fault in input or connection, 2 for wrong usage."""
+    if arguments is None:  # the process is ours, and short-lived: collect little, and not at exit
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
 
 import typer
@@ -44,14 +45,25 @@ _CONNECTION_OPTIONS: dict[str, Any] = {
 } | {"store": Store}
 
 
+def open_graph(**connection: Any) -> "KnowledgeGraph":
+    # The driver imports pandas if it can, which takes a third of a second, and no command needs it.
+    hidden = sys.modules.setdefault("pandas", None) is None  # type: ignore[arg-type]
+    try:
+        import_module("neo4j")
+    finally:
+        if hidden:
+            del sys.modules["pandas"]
+    from kgcluster.api import KnowledgeGraph
+
+    return KnowledgeGraph(**connection)
+
+
 def with_graph(command: Callable[Concatenate["KnowledgeGraph", ...], None]) -> Callable[..., None]:
     """Give a command the connection options, and pass it the open graph as its first argument."""
 
     @wraps(command)
     def connected(**options: Any) -> None:
-        from kgcluster.api import KnowledgeGraph
-
-        with KnowledgeGraph(**{name: options.pop(name) for name in _CONNECTION_OPTIONS}) as graph:
+        with open_graph(**{name: options.pop(name) for name in _CONNECTION_OPTIONS}) as graph:
             command(graph, **options)
 
     signature = inspect.signature(command, eval_str=True, locals={"KnowledgeGraph": object})
