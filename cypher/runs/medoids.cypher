@@ -2,7 +2,7 @@
 // params:  $token, $medoids (by slot: a node, or -1)
 MATCH (cluster:KgDraft {token: $token})
 WHERE cluster.slot >= 0
+WITH cluster, $medoids[cluster.slot] AS node
 MATCH (entity)
-WHERE id(entity) = $medoids[cluster.slot]
-  AND EXISTS { (entity)-[:KG_MEMBER_OF]->(:KgDraft {token: $token}) }
+WHERE id(entity) = node AND $token IN [(entity)-[:KG_MEMBER_OF]->(own) | own.token]
 CREATE (cluster)-[:KG_MEDOID]->(entity)

@@ -2,7 +2,8 @@
 // params:  $token, $nodes, $slots
 // returns: unlinked
 UNWIND $nodes AS node
-MATCH (entity)-[link:KG_MEMBER_OF]->(cluster:KgDraft)
-WHERE id(entity) = node AND cluster.token = $token AND cluster.slot IN $slots
+MATCH (entity)
+WHERE id(entity) = node
+UNWIND [(entity)-[link:KG_MEMBER_OF]->(own) WHERE own.token = $token AND own.slot IN $slots | link] AS link
 DELETE link
 RETURN count(*) AS unlinked

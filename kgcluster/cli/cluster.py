@@ -1,15 +1,14 @@
 """`cluster`."""
 
 from pathlib import Path
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import typer
-from typer.core import TyperCommand
 
 from kgcluster.cli import committee_options as committees
 from kgcluster.cli import feature_options as choose
 from kgcluster.cli import ihrm_options as model
+from kgcluster.cli.help_layout import SectionedCommand
 from kgcluster.cli.shared import AsJson, print_result, with_graph
 
 if TYPE_CHECKING:
@@ -22,37 +21,21 @@ def _option(metavar: str | None, help_text: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help_text)
 
 
-Int, Float, Word = int | None, float | None, str | None
+Int = int | None
+Float = float | None
+Word = str | None
 
 
-class _InSections(TyperCommand):
-    """Lists the options under headings. Each section runs from its first option to the next's."""
-
-    _STARTS = MappingProxyType(
-        {
-            "classes": "Arguments",
-            "method": "The run",
-            "where": "Entities and reasoning",
-            "only": "Features and labels",
-            "fine": "Options of hbam-profile",
-            "p": "Options of hbam",
-            "chains": "Options of ihrm and hrm",
-            "sample": "Large graphs",
-            "store": "Connection",
-            "help": "Help",
-        }
-    )
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
-        heading = ""
-        for parameter in self.get_params(ctx):
-            heading = self._STARTS.get(parameter.name or "", heading)
-            if record := parameter.get_help_record(ctx):
-                sections.setdefault(heading, []).append(record)
-        for heading, records in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(records)
+class _InSections(SectionedCommand):
+    sections: ClassVar[dict[str, str]] = {
+        "method": "The run",
+        "where": "Entities and reasoning",
+        "only": "Features and labels",
+        "fine": "Options of hbam-profile",
+        "p": "Options of hbam",
+        "chains": "Options of ihrm and hrm",
+        "sample": "Large graphs",
+    }
 
 
 @app.command(cls=_InSections)

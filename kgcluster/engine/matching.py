@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kgcluster.engine.tree import Floats, Indices, subtrees
+from kgcluster.engine.tree import Indices, subtrees
 
 _SAME_CLUSTER = 0.5
 
@@ -20,7 +20,8 @@ def counterparts(parent_a: Indices, parent_b: Indices, shared: Indices) -> Indic
     Two nodes are one cluster if they share more than half of their rows, taken together. The
     closest pairs are matched first, the roots before all.
     """
-    common: Floats = subtrees(parent_a) @ shared.astype(np.float64) @ subtrees(parent_b).T
+    under_a, under_b = (subtrees(parent).astype(np.float64) for parent in (parent_a, parent_b))
+    common = under_a @ shared @ under_b.T
     either = common[:, :1] + common[:1, :] - common
     jaccard = common / np.maximum(either, 1)
     jaccard[0, 0] = 2

@@ -43,7 +43,7 @@ def test_a_node_in_a_deleted_ones_place_gets_no_membership(
         connection.write(f"MATCH (n:Part {{{key}: 'p1'}}) SET n = {{}}, n:Stranger REMOVE n:Part")
         connection.write(f"MATCH (n:Part {{{key}: 'p2'}}) DELETE n")
 
-    with meanwhile("Storing memberships", replace_nodes):
+    with meanwhile("Labelling clusters", replace_nodes):
         run = graph.cluster("Part", k=2)
 
     assert linked(connection, key)[run.roots[0].id] == {f"p{n}" for n in range(3, 20)}

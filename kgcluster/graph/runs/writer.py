@@ -10,7 +10,6 @@ from __future__ import annotations
 import json
 import secrets
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -34,7 +33,6 @@ from kgcluster.graph.runs.store import (
 )
 
 _BATCH = 20_000
-_WRITERS = 2
 _LEAST_PROBABILITY = 0.05
 
 
@@ -62,35 +60,22 @@ class Draft:
         draft._send("draft", groups=draft.handle.first_slots[-1])
         return draft
 
-    def link_members(self, position: int, snapshot: Snapshot) -> int:
-        """Link the entities of one class, or some of them. Returns how many were still there."""
-
-        def link(node: int) -> int:
-            missed = np.zeros(len(snapshot.table), bool) if node < 0 else ~snapshot.covers(node)
-            return sum(
-                self._send(
-                    "members",
-                    slot=self._slot(position, node),
-                    nodes=snapshot.table.nodes[rows].tolist(),
-                    ids=[snapshot.table.ids[row] for row in rows.tolist()],
-                    scores=[] if node < 0 else snapshot.score[rows].tolist(),
-                    exceptions=_flags(missed[rows]),
-                    misfits=_flags(snapshot.fits_nowhere[rows]),
-                )[0]["linked"]
-                for rows in _batches(np.flatnonzero(snapshot.leaf == node))
-            )
-
-        linked = 0
-        # Two writers never meet: each has a cluster, and so entities, of its own.
-        pool = ThreadPoolExecutor(_WRITERS)
-        with progress.task("Storing memberships", len(snapshot.table)) as advance:
-            try:
-                for count in pool.map(link, np.unique(snapshot.leaf).tolist()):
-                    linked += count
-                    advance(count)
-            finally:
-                pool.shutdown(cancel_futures=True)
-        return linked
+    def link_members(
+        self, position: int, snapshot: Snapshot, node: int, covered: NDArray[np.bool_]
+    ) -> int:
+        """Link a leaf's entities, or for -1 the unknown ones. Returns how many were still there."""
+        return sum(
+            self._send(
+                "members",
+                slot=self._slot(position, node),
+                nodes=snapshot.table.nodes[rows].tolist(),
+                ids=[snapshot.table.ids[row] for row in rows.tolist()],
+                scores=[] if node < 0 else snapshot.score[rows].tolist(),
+                exceptions=_flags(~covered[rows]),
+                misfits=_flags(snapshot.fits_nowhere[rows]),
+            )[0]["linked"]
+            for rows in _batches(np.flatnonzero(snapshot.leaf == node))
+        )
 
     def unlink(self, position: int, nodes: NodeIds) -> int:
         slots = list(range(*self.handle.first_slots[position : position + 2]))

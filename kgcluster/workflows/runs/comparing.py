@@ -120,7 +120,7 @@ def compare(first: RunRecord, second: RunRecord) -> RunDiff:
     both_known = (leaf_a >= 0) & (leaf_b >= 0)
     stayed = np.where(both_known, related[leaf_a, leaf_b], (leaf_a < 0) & (leaf_b < 0))
     moved = (
-        Move(*b.entities[row_b], a.cluster_of(row_a), b.cluster_of(row_b))
+        Move(b.entities[row_b].id, b.entities[row_b].name, a.cluster_of(row_a), b.cluster_of(row_b))
         for row_a, row_b in zip(rows_a[~stayed].tolist(), rows_b[~stayed].tolist(), strict=True)
     )
     return RunDiff(

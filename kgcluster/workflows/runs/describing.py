@@ -78,7 +78,7 @@ def counted(record: RunRecord) -> RunRecord:
 def _counted(record: RunRecord, snapshot: Snapshot) -> list[Cluster]:
     def some(which: NDArray[np.bool_]) -> Some:
         rows = np.flatnonzero(which)
-        return Some.of(len(rows), map(snapshot.named, rows))
+        return Some.of(len(rows), (snapshot.named(int(row)) for row in rows))
 
     found = []
     for node in reading_order(snapshot.parent):

@@ -13,11 +13,10 @@ from kgcluster.graph.runs.store import Entry, RunRecord, RunStore
 from kgcluster.logic.terms import Body
 from kgcluster.results.runs import Cluster, Run, RunHeading
 from kgcluster.workflows.committees import CommitteeChoice
-from kgcluster.workflows.labelling import label_tree
 from kgcluster.workflows.methods import Fitted
 from kgcluster.workflows.runs import describing, fitting, storing
-from kgcluster.workflows.runs.checking import coverage
 from kgcluster.workflows.runs.comparing import stable_numbers
+from kgcluster.workflows.runs.labelled import labelled
 from kgcluster.workflows.runs.request import Request, run_name
 from kgcluster.workflows.runs.sharing import extended
 from kgcluster.workflows.runs.workers import Workers
@@ -47,12 +46,21 @@ def make_run(
         earlier = _predecessor(entries, request)
         numbers = stable_numbers(snapshots, runs.snapshots(earlier) if earlier else [])
         snapshots = [replace(one, number=n) for one, n in zip(snapshots, numbers, strict=True)]
-        record = _labelled(knowledge, request, name, classes, snapshots, fitted)
         sequence = entries[-1].sequence + 1 if entries else 1
+        at_once = request.sample is None and not connection.read_only
+        draft = storing.begin(knowledge, snapshots) if at_once else None
+        with storing.background() as pool:
+            linkings = [
+                storing.Linking(pool, draft, *numbered) if draft else None
+                for numbered in enumerate(snapshots)
+            ]
+            record = _record(knowledge, request, name, classes, snapshots, fitted, linkings)
+            if draft:
+                draft.write_snapshots(record.snapshots)
+                linked = sum(linking.finish(knowledge) for linking in linkings if linking)
+                storing.publish(draft, record, sequence, linked)
         if request.sample is not None:
             record = extended(knowledge, record, sequence, workers)
-        elif not connection.read_only:
-            storing.store(knowledge, record, sequence)
     return replace(record.with_members(), stored=not connection.read_only)
 
 
@@ -63,30 +71,21 @@ def _predecessor(entries: Sequence[Entry], request: Request) -> Entry | None:
     return next(alike, None)
 
 
-def _labelled(
+def _record(
     knowledge: Knowledge,
     request: Request,
     name: str,
     classes: Sequence[fitting.Pulled],
     snapshots: Sequence[Snapshot],
     fitted: Fitted,
+    linkings: Sequence[storing.Linking | None],
 ) -> RunRecord:
     clusters: list[Cluster] = []
-    labelled = []
+    finished = []
     notes = []
-    for one, snapshot, tree in zip(classes, snapshots, fitted.trees, strict=True):
-        labels = label_tree(
-            knowledge,
-            one.scope,
-            one.vocabulary,
-            snapshot.parent,
-            snapshot.leaf,
-            describing.cluster_ids(name, snapshot),
-            request.learner,
-            request.seed,
-        )
-        covered = coverage(knowledge.connection, one.table.nodes, labels, request.sample is None)
-        labelled.append(replace(snapshot, covered=covered))
+    for one, bare, tree, linking in zip(classes, snapshots, fitted.trees, linkings, strict=True):
+        labels, snapshot = labelled(knowledge, request, name, one, bare, linking)
+        finished.append(snapshot)
         clusters += describing.clusters_of(name, snapshot, one.vocabulary, labels, tree.measures)
         about = f"{one.name}: " if len(classes) > 1 else ""
         notes += [about + note for note in (*one.table.notes, *tree.notes)]
@@ -102,4 +101,4 @@ def _labelled(
     )
     blocks = describing.blocks_of(name, snapshots, fitted.blocks)
     outline = Run(heading, tuple(clusters), blocks=tuple(blocks), notes=(*notes, *fitted.notes))
-    return describing.counted(RunRecord(outline, labelled))
+    return describing.counted(RunRecord(outline, finished))

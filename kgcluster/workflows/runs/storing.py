@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
+from kgcluster import progress
+from kgcluster.engine.tree import leaves_of
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.pull import table_of
@@ -24,22 +29,61 @@ def begin(knowledge: Knowledge, snapshots: Sequence[Snapshot]) -> Draft:
     return Draft.begin(knowledge.connection, knowledge.nodes.key_expression("entity"), snapshots)
 
 
-def store(knowledge: Knowledge, record: RunRecord, sequence: int) -> None:
-    """The caller holds the lock."""
-    draft = begin(knowledge, record.snapshots)
-    with ThreadPoolExecutor(1) as background:
-        blobs = background.submit(draft.write_snapshots, record.snapshots)
-        linked = sum(link(knowledge, draft, *numbered) for numbered in enumerate(record.snapshots))
-        blobs.result()
-    publish(draft, record, sequence, linked)
+@contextmanager
+def background() -> Iterator[ThreadPoolExecutor]:
+    """Threads that wait for the server. After an error or Ctrl-C, they start nothing more."""
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class Linking:
+    """Links the entities of a snapshot, leaf by leaf. No two leaves need the same lock."""
+
+    def __init__(
+        self, pool: ThreadPoolExecutor, draft: Draft, position: int, snapshot: Snapshot
+    ) -> None:
+        self._pool, self._draft, self._position, self._snapshot = pool, draft, position, snapshot
+        self._started: list[Future[int]] = []
+        self.start(-1, lambda: np.full(len(snapshot.table), True))
+
+    def start(self, node: int, covered: Callable[[], NDArray[np.bool_]]) -> None:
+        """`covered` gives the rows of which the node's label is true."""
+
+        def link() -> int:
+            return self._draft.link_members(self._position, self._snapshot, node, covered())
+
+        self._started.append(self._pool.submit(link))
+
+    def finish(self, knowledge: Knowledge) -> int:
+        """Returns how many entities are linked."""
+        linked = 0
+        with progress.task("Storing memberships", len(self._snapshot.table)) as advance:
+            for leaf in self._started:
+                linked += leaf.result()
+                advance(leaf.result())
+        linked -= self._draft.unlink(self._position, _strangers(knowledge, self._snapshot))
+        self._draft.link_possible_members(self._position, self._snapshot)
+        return linked
 
 
 def link(knowledge: Knowledge, draft: Draft, position: int, snapshot: Snapshot) -> int:
-    """Link the snapshot's entities to their clusters. Returns how many are linked."""
-    linked = draft.link_members(position, snapshot)
-    linked -= draft.unlink(position, _strangers(knowledge, snapshot))
-    draft.link_possible_members(position, snapshot)
-    return linked
+    """Link the entities of a snapshot that has its labels. Returns how many are linked."""
+    with background() as pool:
+        linking = Linking(pool, draft, position, snapshot)
+        for node in leaves_of(snapshot.parent).tolist():
+            linking.start(node, partial(snapshot.covers, node))
+        return linking.finish(knowledge)
+
+
+def store(knowledge: Knowledge, record: RunRecord, sequence: int) -> None:
+    """The caller holds the lock."""
+    draft = begin(knowledge, record.snapshots)
+    linked = sum(link(knowledge, draft, *numbered) for numbered in enumerate(record.snapshots))
+    draft.write_snapshots(record.snapshots)
+    publish(draft, record, sequence, linked)
 
 
 def publish(draft: Draft, record: RunRecord, sequence: int, linked: int) -> None:
