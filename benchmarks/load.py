@@ -7,14 +7,18 @@ entity, half of them links. Each result is counted in the server and must be the
 """
 
 import argparse
+import io
 import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import neo4j
+import psutil
 
 from kgcluster import KnowledgeGraph
 from kgcluster.logic.vocabulary import TYPE
@@ -90,7 +94,14 @@ Loader = Callable[[LocalStore, neo4j.Driver, Path], None]
 PEERS: dict[str, Loader] = {"rdflib-neo4j": with_rdflib_neo4j, "n10s": with_n10s}
 
 
-def seconds(loader: Loader, folder: Path, triples: int, seed: int, heap: str) -> float:
+class Cost(NamedTuple):
+    """`cpu` adds up the client and the server, and so depends less on what else runs."""
+
+    seconds: float
+    cpu: float
+
+
+def measure(loader: Loader, folder: Path, triples: int, seed: int, heap: str) -> Cost:
     path = folder / "campus.nt"
     links = write_triples(path, triples, seed)
     plugins = [jars.download(N10S, folder / "jars")] if loader is with_n10s else []
@@ -100,13 +111,19 @@ def seconds(loader: Loader, folder: Path, triples: int, seed: int, heap: str) ->
         auth = address.username, address.password
         with neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver:
             driver.execute_query("RETURN 1")
-            start = time.perf_counter()
-            loader(store, driver, path)
-            elapsed = time.perf_counter() - start
+            server = psutil.Process(store.status().pid)
+
+            def now() -> Cost:
+                return Cost(time.perf_counter(), time.process_time() + sum(server.cpu_times()[:2]))
+
+            start = now()
+            with redirect_stdout(io.StringIO()):  # rdflib-neo4j prints as it goes
+                loader(store, driver, path)
+            cost = Cost(*(after - before for before, after in zip(start, now(), strict=True)))
             found = driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
         if found != links:
             raise SystemExit(f"{loader.__name__} wrote {found:,} links, not {links:,}")
-        return elapsed
+        return cost
     finally:
         store.reset()
 
@@ -118,18 +135,20 @@ def main() -> None:
     parser.add_argument("--heap", default="2g")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    runs = [("kgcluster", with_kgcluster, arguments.triples)]
+    runs += [("kgcluster", with_kgcluster, arguments.triples // 10)]
+    runs += [(peer, PEERS[peer], arguments.triples) for peer in arguments.peers]
+    print(f"{'loader':<14}{'triples':>11}{'seconds':>9}{'CPU s':>8}  time, against the first row")
+    first = None
     with tempfile.TemporaryDirectory() as folder:
-
-        def timed(loader: Loader, triples: int) -> float:
-            return seconds(loader, Path(folder), triples, arguments.seed, arguments.heap)
-
-        full, tenth = arguments.triples, arguments.triples // 10
-        small, ours = timed(with_kgcluster, tenth), timed(with_kgcluster, full)
-        print(f"{'kgcluster':<14}{tenth:>11,} triples {small:7.1f} s")
-        print(f"{'kgcluster':<14}{full:>11,} triples {ours:7.1f} s  {ours / small:.1f} times that")
-        for peer in arguments.peers:
-            theirs = timed(PEERS[peer], full)
-            print(f"{peer:<14}{full:>11,} triples {theirs:7.1f} s  {theirs / ours:.1f} times ours")
+        for name, loader, triples in runs:
+            cost = measure(loader, Path(folder), triples, arguments.seed, arguments.heap)
+            first = first or cost
+            ratio = cost.seconds / first.seconds
+            print(
+                f"{name:<14}{triples:>11,}{cost.seconds:>9.1f}{cost.cpu:>8.1f}  {ratio:.2f}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

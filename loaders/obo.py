@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from kgcluster.errors import InputError, did_you_mean
+from kgcluster.errors import InputError
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
 from kgcluster.logic.statements import NODE, TERM, TEXT, Shape, Statements
@@ -42,14 +41,10 @@ def read(file: File, format: str, options: Options) -> Statements:
     for id in sorted(terms.keys() - current.keys()):
         redirects[id] = terms[id].words("replaced_by")
         statements.skip("obsolete terms")
-    kept = current.keys() if options.slim is None else _slim(options.slim, current)
-    if options.slim is not None:
-        statements.notes.append(f"{len(kept):,} terms of the slim stand for the terms below them")
-        links = _cut_to_slim(links, set(kept), current, redirects)
     declared = statements.declared
     declared.class_name = TERM
-    declared.ids = [id for id in current if id in kept]
-    declared.redirects = {old: new for old, new in redirects.items() if old not in kept}
+    declared.ids = list(current)
+    declared.redirects = {old: new for old, new in redirects.items() if old not in current}
     statements.extend(Shape(TERM, (NODE,)), declared.ids)
     for id in declared.ids:
         _describe(id, current[id], statements)
@@ -140,51 +135,3 @@ def _describe(id: str, term: _Stanza, statements: Statements) -> None:
     for tag in ("namespace", "subset"):
         for word in term.words(tag):
             statements.add(Shape(tag, (NODE, TEXT)), id, word)
-
-
-def _slim(slim: str, terms: dict[str, _Stanza]) -> set[str]:
-    """The terms of a subset that the ontology names, or of an OBO file or list of ids."""
-    if Path(slim).is_file():
-        file = File(Path(slim))
-        listed = _terms(file, Statements(slim), skip_bad=False) or file.text().split()
-        chosen = terms.keys() & listed
-    else:
-        chosen = {id for id, term in terms.items() if slim in term.words("subset")}
-    if not chosen:
-        subsets = {subset for term in terms.values() for subset in term.words("subset")}
-        raise InputError(
-            f"--slim {slim} is neither a subset of the ontology nor a file of its terms."
-            + did_you_mean(slim, subsets)
-        )
-    return chosen
-
-
-def _cut_to_slim(
-    links: list[tuple[str, str, str]],
-    slim: set[str],
-    terms: Iterable[str],
-    redirects: dict[str, list[str]],
-) -> list[tuple[str, str, str]]:
-    """The links among the slim's terms. Every other term is redirected to the nearest above it."""
-    parents: dict[str, list[tuple[str, str]]] = {}
-    for relation, child, parent in links:
-        if relation in _UPWARD:
-            parents.setdefault(child, []).append((relation, parent))
-
-    def nearest(start: str) -> list[tuple[str, str]]:
-        """A path counts as part_of once any step of it is."""
-        pending, seen = [("is_a", start)], set()
-        while pending:
-            so_far, term = pending.pop()
-            for relation, parent in parents.get(term, ()):
-                step = relation if so_far == "is_a" else so_far, parent
-                if step not in seen:
-                    seen.add(step)
-                    if parent not in slim:
-                        pending.append(step)
-        return sorted(step for step in seen if step[1] in slim)
-
-    for id in terms:
-        if id not in slim:
-            redirects[id] = sorted({above for _, above in nearest(id)})
-    return [(relation, id, above) for id in sorted(slim) for relation, above in nearest(id)]

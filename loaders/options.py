@@ -49,7 +49,6 @@ class LoadOptions(TypedDict, total=False):
     aspects: Sequence[str]
     evidence: Sequence[str]
     without_evidence: Sequence[str]
-    slim: str | None
 
 
 @dataclass(frozen=True)
@@ -81,4 +80,3 @@ class Options:
     aspects: Sequence[str] = ()
     evidence: Sequence[str] = ()
     without_evidence: Sequence[str] = ()
-    slim: str | None = None

@@ -85,13 +85,9 @@ def finished(statements: Statements, digest: str, options: Options) -> Statement
     """Check the limits, and stamp the statements with all that they depend on."""
     limits.check(statements)
     statements.hierarchies = sorted({*statements.hierarchies, *options.hierarchies})
-    beside = [Path(name) for name in (options.slim, options.context) if name]
     chosen = {option: value for option, value in vars(options).items() if value not in _UNSET}
-    inputs = [
-        digest,
-        json.dumps(chosen, sort_keys=True),
-        [File(path).digest for path in beside if path.is_file()],
-    ]
+    context = options.context and File(Path(options.context)).digest
+    inputs = [digest, json.dumps(chosen, sort_keys=True), context]
     statements.digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
     return statements
 

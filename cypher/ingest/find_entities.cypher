@@ -1,6 +1,6 @@
-// For each of these entities that exists: its id, node, sources and their claims. Read-only.
+// For each of these entities that exists: its node, labels and properties. Read-only.
 // params:  $ids
 // returns: found
 UNWIND $ids AS id
 MATCH (entity:KgEntity {id: id})
-RETURN collect([id, id(entity), entity._sources, entity._said]) AS found
+RETURN collect([id(entity), labels(entity), properties(entity)]) AS found

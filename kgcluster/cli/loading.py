@@ -79,9 +79,6 @@ def load(
     without_evidence: Annotated[
         Words, _option("--without-evidence", "CODE", "GAF: not this evidence, such as IEA.")
     ] = None,
-    slim: Annotated[
-        Word, _option("--slim", "NAME", "OBO: keep to this subset, or to the terms in this file.")
-    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Load facts, rules, ontologies and tables.
@@ -120,7 +117,6 @@ def load(
         aspects=aspect or (),
         evidence=evidence or (),
         without_evidence=without_evidence or (),
-        slim=slim,
     )
     print_result(result, render_load, as_json)
 

@@ -181,7 +181,7 @@ class Resolver:
             unmatched = [name for name in names if name not in (known if too_few else found)]
             result.matches.append(Match(what, len(names), unmatched, too_few))
         if retired := [name for name in found if directory.successors(name) is not None]:
-            what = "retired or left-out terms have a successor; facts about the others are left out"
+            what = "retired terms have a successor; facts about the others are left out"
             result.matches.append(Match(what, len(retired), [n for n in retired if not found[n]]))
         return {name: ids for name, ids in found.items() if list(ids) != [name]}
 

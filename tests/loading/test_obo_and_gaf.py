@@ -115,22 +115,11 @@ def test_rows_without_an_id_are_named_by_line_and_the_rest_can_be_loaded(facts):
     assert annotations(facts("a.gaf", gaf, skip_bad=True)) == {("DB:S1", "GO:1")}
 
 
-def test_a_slim_takes_the_annotations_of_the_terms_below_it(read, facts, write):
-    for slim in ("tiny", str(write("slim.txt", "GO:1\nGO:3\n"))):
-        assert facts("a.obo", ONTOLOGY, slim=slim) == {
-            *(("Term", f"GO:{number}") for number in (1, 3)),
-            *(("subset", f"GO:{number}", "tiny") for number in (1, 3)),
-            ("part_of", "GO:3", "GO:1"),
-        }
-        beside = (read("a.obo", ONTOLOGY, slim=slim),)
-        found = facts("a.gaf", row(1, "GO:20") + row(2, "GO:3"), beside=beside)
-        assert annotations(found) == {("DB:S1", "GO:1"), ("DB:S2", "GO:3")}
-
-
-def test_a_slim_of_a_cyclic_and_deep_ontology_ends(facts):
-    terms = "".join(f"[Term]\nid: A:{n}\nis_a: A:{(n + 1) % 1500}\n" for n in range(1, 1500))
-    found = facts("a.obo", "[Term]\nid: A:0\nsubset: s\nis_a: A:1\n" + terms, slim="s")
-    assert ("Term", "A:0") in found
+def test_terms_that_replace_each_other_end(read, facts):
+    terms = "".join(
+        f"[Term]\nid: GO:{a}\nis_obsolete: true\nreplaced_by: GO:{b}\n" for a, b in ("12", "21")
+    )
+    assert annotations(facts("a.gaf", row(1, "GO:1"), beside=(read("a.obo", terms),))) == set()
 
 
 def test_a_network_joins_on_ids_symbols_and_synonyms_in_any_case(read, facts):

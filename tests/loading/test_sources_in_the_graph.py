@@ -73,7 +73,8 @@ def random_source(rng, name):
         )
 
     if name.endswith(".ttl"):
-        triple = ":{} a :C{n}; :p :{} ; :v {n}, 'x{n}'; :name 'N{n}'; :q [ :v {n} ] .\n"
+        triple = ":{} a :C{n}; :p :{} ; :v {n}, 'x{n}', '2020-01-{n}1'^^xsd:date, "
+        triple += "'2020-01-01T1{n}:00:00+01:00'^^xsd:dateTime; :name 'N{n}'; :q [ :v {n} ] .\n"
         return PREFIXES + some(lambda x, y, n: triple.format(x, y, n=n), most=2)
     if name.endswith(".dl"):
         return some(lambda x, y, n: f"c{n}({x}). p({x}, {y}). v({y}, {n}). t({x}, {y}, {n}).\n")
@@ -203,6 +204,13 @@ def test_facts_about_the_users_nodes_leave_those_nodes_as_they_were(graph, conne
     assert len(answers(graph, "age(bob, N)")) == 1
     graph.unload("a.dl")
     assert snapshot(connection) == before
+
+
+def test_a_value_that_the_user_changed_does_not_upset_the_next_load(graph, connection, write):
+    graph.load(write("a.dl", 'age(tom, 3). born(tom, date("2020-01-31")).'))
+    connection.write("MATCH (n:KgEntity) SET n.age = 'old', n.born = point({x: 1, y: 2})")
+    graph.load(write("b.dl", "age(tom, 4)."))
+    assert answers(graph, "age(tom, N)") == {(4,)}
 
 
 def test_unload_keeps_what_the_user_added(graph, connection, write):

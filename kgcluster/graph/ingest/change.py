@@ -162,7 +162,7 @@ class Change:
         self._begin(steps)
         tokens.reserve()
         retract_links(connection, tokens, retracted)
-        entities = Entities(connection, tokens.property_kinds())
+        entities = Entities(connection, tokens)
         entities.write(layout.claims, retracted)
         nodes = entities.nodes | layout.foreign
         Links(connection, nodes, entities.new_nodes, tokens.of_others()).write(layout)

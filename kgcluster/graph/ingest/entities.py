@@ -1,15 +1,20 @@
-"""Entity nodes. Each keeps every source's claim; its labels and values are their union."""
+"""Entity nodes. Each keeps every source's claim; its labels and values are their union.
+
+`_said` holds a claim as JSON for each of `_sources`. A node with one source is its own claim, so
+there `_said` holds only the rank of its name, which saves writing every value twice.
+"""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date, time
 from typing import Any
 
 from kgcluster import cypher, progress
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.ingest.batches import batched, chunks, send_all
 from kgcluster.graph.ingest.layout import Claim
-from kgcluster.graph.ingest.tokens import LABELS_KEY, RANK_KEY
-from kgcluster.logic.statements import TEMPORAL
+from kgcluster.graph.ingest.tokens import LABELS_KEY, RANK_KEY, Tokens
+from kgcluster.logic.statements import BOOLEAN, LONG, NUMBER, TEMPORAL, TEXT, Plain, plain
 from kgcluster.logic.terms import local_name
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -18,11 +23,10 @@ Row = list[Any]
 
 
 class Entities:
-    def __init__(self, connection: Connection, property_kinds: dict[str, str]) -> None:
+    def __init__(self, connection: Connection, tokens: Tokens) -> None:
         self._connection = connection
-        self._temporal = {
-            key: TEMPORAL[kind] for key, kind in property_kinds.items() if kind in TEMPORAL
-        }
+        self._labels, self._kinds = tokens.kinds("label").keys(), tokens.kinds("property")
+        self._temporal = {k: TEMPORAL[kind] for k, kind in self._kinds.items() if kind in TEMPORAL}
         self.nodes: dict[str, int] = {}
         self.new_nodes: set[int] = set()
 
@@ -58,15 +62,32 @@ class Entities:
         """An update for each node that exists and whose claims change."""
         if not self._read("count_entities")["count"]:
             return
-        for ids in chunks(list(claims), 5_000):
-            found = self._read("find_entities", ids=ids)["found"]
-            for id, node, sources, said in found:
+        for found in send_all(chunks(list(claims), 5_000), self._find):
+            for node, labels, properties in found:
+                id = properties["id"]
                 self.nodes[id] = node
-                old = dict(zip(sources, map(json.loads, said), strict=True))
+                old = self._stored_claims(labels, properties)
                 new = {source: old[source] for source in old.keys() - retracted} | claims[id]
                 if new != old:
                     yield self._change(node, self._row(id, old), self._row(id, new))
             advance(len(found))
+
+    def _find(self, ids: Sequence[str]) -> list[Any]:
+        return list(self._read("find_entities", ids=ids)["found"])
+
+    def _stored_claims(self, labels: list[str], properties: dict[str, Any]) -> dict[int, Claim]:
+        sources, said = properties["_sources"], list(map(json.loads, properties["_said"]))
+        if len(said) != 1 or isinstance(said[0], dict):
+            return dict(zip(sources, said, strict=True))
+        claim = {key: properties[key] for key in ("_key", "_aliases") if key in properties}
+        for key in properties.keys() & self._kinds.keys():
+            if values := _as_stated(properties[key], self._kinds[key]):
+                claim[key] = values if len(values) > 1 else values[0]
+        if classes := sorted(self._labels & labels):
+            claim[LABELS_KEY] = classes
+        if said[0] is not None and "name" in properties:
+            claim |= {"name": properties["name"], RANK_KEY: said[0]}
+        return {sources[0]: claim}
 
     def _read(self, query: str, **parameters: Any) -> Any:
         return self._connection.read(cypher.query(f"ingest/{query}"), **parameters)[0]
@@ -76,7 +97,7 @@ class Entities:
         sources = sorted(claims)
         properties = dict(claims[sources[0]]) if len(sources) == 1 else _union(claims.values())
         labels = properties.pop(LABELS_KEY, [])
-        properties.pop(RANK_KEY, None)
+        rank = properties.pop(RANK_KEY, "null")
         for key in properties.keys() & self._temporal.keys() if self._temporal else ():
             value, read = properties[key], self._temporal[key]
             properties[key] = list(map(read, value)) if isinstance(value, list) else read(value)
@@ -84,7 +105,9 @@ class Entities:
             properties["name"] = properties.get("_key") or local_name(id)
         properties["id"] = id
         properties["_sources"] = sources
-        properties["_said"] = [_encode(claims[source]) for source in sources]
+        properties["_said"] = (
+            [str(rank)] if len(sources) == 1 else [_encode(claims[s]) for s in sources]
+        )
         return [properties, labels]
 
     @staticmethod
@@ -104,7 +127,23 @@ class Entities:
 
 
 def _size(row: Row) -> int:
-    return 2 * sum(map(len, row[0]["_said"])) + len(row[0]["id"])
+    """Roughly in bytes. The server spends about as much on a property as on 50 characters."""
+    size = 50 * len(row[0])
+    for value in row[0].values():
+        if type(value) is str:
+            size += len(value)
+        elif type(value) is list and type(value[0] if value else 0) is str:
+            size += sum(map(len, value))
+    return size
+
+
+def _as_stated(stored: Any, kind: str) -> list[Plain]:
+    """The values of a property that are of its kind. Any other was put there by the user."""
+    several = stored if isinstance(stored, list) else [stored]
+    native = (value.to_native() if hasattr(value, "to_native") else value for value in several)
+    typed = (plain(value) for value in native if isinstance(value, str | int | float | date | time))
+    expected = kind if kind in (NUMBER, LONG, BOOLEAN, *TEMPORAL) else TEXT
+    return [value for its_kind, value in typed if its_kind == expected]
 
 
 def _union(claims: Collection[Claim]) -> Claim:

@@ -78,9 +78,9 @@ class Tokens:
         before = self._before.items()
         return {self._entries[meaning].token for meaning, old in before if old - self._retracted}
 
-    def property_kinds(self) -> dict[str, str]:
-        entries = self._entries.items()
-        return {entry.token: m.kind for m, entry in entries if m.storage == "property"}
+    def kinds(self, storage: Storage) -> dict[str, str]:
+        """Our tokens of this storage, each with its kind."""
+        return {entry.token: m.kind for m, entry in self._entries.items() if m.storage == storage}
 
     def reserve(self) -> None:
         """Record the new tokens before any data uses them, so that a repair finds that data."""
