@@ -1,7 +1,7 @@
 """`schema`, `reason`, `query` and `cypher`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -86,10 +86,13 @@ def query(
     if cypher and proof:
         raise typer.BadParameter("give only one of --cypher and --proof.")
     _set_limits(graph, max_facts=max_facts, max_rounds=max_rounds)
-    ask = graph.compile if cypher else graph.prove if proof else graph.query
-    render = safe_lines if cypher else render_proof if proof else render_answers
-    answer = ask(goal, hierarchies=hierarchy or (), asserted_only=asserted_only, write=not no_write)
-    print_result(answer, render, as_json)  # type: ignore[misc]
+    options: dict[str, Any] = {"hierarchies": hierarchy or (), "asserted_only": asserted_only}
+    if cypher:
+        print_result(graph.compile(goal, write=not no_write, **options), safe_lines, as_json)
+    elif proof:
+        print_result(graph.prove(goal, write=not no_write, **options), render_proof, as_json)
+    else:
+        print_result(graph.query(goal, write=not no_write, **options), render_answers, as_json)
 
 
 @app.command("cypher")

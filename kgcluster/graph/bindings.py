@@ -60,7 +60,7 @@ class Link(Binding):
 
 @dataclass(frozen=True)
 class Walk(Binding):
-    """A path of `steps`: one or more, or none too if `reflexive`."""
+    """A path of `steps`, which all point the same way: one or more, or none if `reflexive`."""
 
     steps: frozenset[Link] = frozenset()
     reflexive: bool = False

@@ -11,10 +11,11 @@ from kgcluster.graph.reasoning.derived import Derived
 from kgcluster.logic.axioms import equality_rules
 from kgcluster.logic.parser import parse_rule
 from kgcluster.logic.program import Program, View
-from kgcluster.logic.terms import Entity, Origin, Predicate, Rule, terms_in
+from kgcluster.logic.terms import Atom, Compare, Entity, Origin, Predicate, Rule, Var, X, terms_in
 from kgcluster.logic.vocabulary import (
     IN_CLUSTER,
     IS_OR_UNDER,
+    ONE_LEVEL_UP,
     SAME_AS,
     is_schema,
     usual_hierarchies,
@@ -61,6 +62,9 @@ class Definitions:
         if self.has_equality:
             every += equality_rules(self._shared_by_equals(every))
         self.program = Program(every, self.hierarchies)
+        self._forward: list[Binding] = []
+        if turning := self._turning_rules():
+            self.program = Program([*every, *turning], [*self.hierarchies, ONE_LEVEL_UP])
         self.walked = {p: walk for p in list(self.program.derivations) if (walk := self._walk(p))}
         self.derivable = self.program.derivations.keys() - self.walked.keys()
         self.stored = set() if asserted_only else self.derivable
@@ -71,7 +75,9 @@ class Definitions:
         return bool(self.asserted(SAME_AS) or self.derived.bindings(SAME_AS))
 
     def asserted(self, predicate: Predicate) -> list[Binding]:
-        return self.catalog.asserted.get(predicate, [])
+        return (
+            self._forward if predicate == ONE_LEVEL_UP else self.catalog.asserted.get(predicate, [])
+        )
 
     def below(self, predicate: Predicate) -> list[View]:
         if predicate not in self._below:
@@ -99,9 +105,27 @@ class Definitions:
         return [binding for binding in found if binding not in covered]
 
     def upward_links(self) -> frozenset[Link]:
-        """The links that lead one level up, in any hierarchy."""
-        bindings = (binding for relation in self.hierarchies for binding in self.bindings(relation))
-        return frozenset(step for binding in bindings for step in _steps(binding))
+        """The links that lead one level up, in any hierarchy. They all point the same way."""
+        bindings = (b for relation in self.program.hierarchies for b in self.bindings(relation))
+        links = frozenset(step for binding in bindings for step in _steps(binding))
+        return frozenset(link for link in links if not link.flipped) or links
+
+    def _turning_rules(self) -> list[Rule]:
+        """Neo4j walks quickly only in one direction. So where hierarchy links point both ways,
+        as broader and narrower may, the downward ones that lack a mirror image are given one.
+        """
+        program = self.program
+        views = {view for relation in self.hierarchies for view in program.below(relation)}
+        used = sorted(
+            v for v in views if self.asserted(v.predicate) or v.predicate in program.derivations
+        )
+        upward = [view.predicate for view in used if not view.flipped]
+        downward = [view.predicate for view in used if view.flipped]
+        self._forward = [b for p in upward for b in self.asserted(p) if isinstance(b, Link)]
+        y, origin = Var("Y"), Origin("kgcluster", axiom="a hierarchy link, turned upward")
+        head = Atom(ONE_LEVEL_UP.name, (X, y))
+        bodies = [(Atom(p.name, (y, X)), Compare("!=", X, y)) for p in downward if upward]
+        return [Rule(head, body, origin) for body in bodies]
 
     def _asserted_upward_links(self) -> Iterator[Link]:
         program = Program(self.catalog.axioms.rules)
@@ -113,7 +137,7 @@ class Definitions:
         program = self.program
         if not program.is_closure(predicate, bool(self.asserted(predicate))):
             return None
-        steps = set()
+        steps: set[Binding] = set()
         for included, flipped in program.below(predicate):
             asserted = self.asserted(included)
             if included in program.derivations and not program.is_closure(included, bool(asserted)):

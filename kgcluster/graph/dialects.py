@@ -86,7 +86,7 @@ class Dialect:
             changes_case = bool(settings.get("_applyNeo4jNaming"))
             bare = {local_name(iri): iri for iri in _VOCABULARY} | simplified
             meanings |= bare | ({n.upper(): iri for n, iri in bare.items()} if changes_case else {})
-            meanings |= dict(map(tuple, mappings))
+            meanings |= {mapping[0]: mapping[1] for mapping in mappings}
         known = (
             _FIXED_PREFIXES | {settings.get("_baseSchemaPrefix", "n4sch"): base} | (prefixes or {})
         )

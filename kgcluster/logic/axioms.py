@@ -12,6 +12,7 @@ from kgcluster.logic.class_rules import (
     Consequence,
     OutsideProfileError,
     Skipped,
+    after,
     same_individual,
 )
 from kgcluster.logic.ontology import CHARACTERISTICS, CONSTRUCTORS, Ontology, is_blank
@@ -161,6 +162,10 @@ class _Translator:
             for node in ontology.of_kind(kind):
                 text = f"{words(node)} is {kind.removesuffix('Property')}"
                 self._add(node, text, _characteristic(node, kind))
+        self._negative_assertions()
+
+    def _negative_assertions(self) -> None:
+        ontology, words = self.ontology, self.ontology.words
         for node, subject in ontology.pairs("sourceIndividual"):
             relation = ontology.node(node, "assertionProperty")
             target = ontology.node(node, "targetIndividual") or ontology.value(node, "targetValue")
@@ -175,7 +180,7 @@ class _Translator:
         for node, cell in [*ontology.pairs("distinctMembers"), *ontology.pairs("members")]:
             if node not in others and (members := ontology.nodes(cell)):
                 among = [Or(tuple((Compare("=", v, m),) for m in members)) for v in (X, Y)]
-                body = (Atom(SAME_AS.name, (X, Y)), Compare("<", X, Y), *among)
+                body: Body = (Atom(SAME_AS.name, (X, Y)), Compare("<", X, Y), *among)
                 origin = self._origin(node, "equal, yet AllDifferent")
                 self.axioms.constraints.append(Constraint(body, origin))
 
@@ -220,10 +225,7 @@ class _Translator:
 
 
 def _implies(body: Body, expression: ClassExpression) -> _Translation:
-    return lambda owl: (
-        found._replace(body=(*body, *found.body)) if isinstance(found, Consequence) else found
-        for found in owl.consequences(expression, X)
-    )
+    return lambda owl: (after(body, found) for found in owl.consequences(expression, X))
 
 
 def _disjoint_classes(one: Entity, other: Entity) -> _Translation:

@@ -118,8 +118,7 @@ class ClassRules:
                 y = self._variable()
                 step = self.link(relation, x, y)
                 for found in self.consequences(operand, y, depth):
-                    is_rule = isinstance(found, Consequence)
-                    yield found._replace(body=(step, *found.body)) if is_rule else found
+                    yield after((step,), found)
             case "maxCardinality" | "maxQualifiedCardinality", 0 | 1 | "0" | "1":
                 filler = self._ontology.node(node, "onClass") or Entity(_EVERYTHING[0])
                 if self._ontology.node(node, "onDataRange"):
@@ -151,6 +150,11 @@ class ClassRules:
 
     def _variable(self) -> Var:
         return Var(f"Y{next(self._numbers)}")
+
+
+def after(body: Body, found: Consequence | Skipped) -> Consequence | Skipped:
+    """The consequence, under further conditions."""
+    return found._replace(body=(*body, *found.body)) if isinstance(found, Consequence) else found
 
 
 def same_individual(body: Body, y: Var, z: Var) -> Iterator[Consequence]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from kgcluster.errors import RuleError
 from kgcluster.logic.terms import Var
@@ -90,13 +90,13 @@ class Reader:
 
     def expect_end(self) -> None:
         if self._peek().kind != "end":
-            self._fail(self._peek(), "the end")
+            raise self._error(self._peek(), "the end")
 
     def skip_clause(self) -> None:
         """Pass the next full stop, without reading what comes before it."""
         for token in self._tokens():
             if token.kind == "end":
-                self._fail(token, "a full stop")
+                raise self._error(token, "a full stop")
             if token.text == ".":
                 return
 
@@ -114,7 +114,7 @@ class Reader:
     def _operand(self, depth: int) -> Syntax:
         token = self._next()
         if depth > MAX_NESTING:
-            self._fail(token, f"at most {MAX_NESTING} levels of nesting")
+            raise self._error(token, f"at most {MAX_NESTING} levels of nesting")
         depth += 1
         match token.kind, token.text:
             case "number", text:
@@ -138,8 +138,7 @@ class Reader:
                 return self._list(depth)
             case _, "!":
                 return Tree("!")
-            case _:
-                self._fail(token, "a name, a variable, a number or a string")
+        raise self._error(token, "a name, a variable, a number or a string")
 
     def _named(self, token: Token, depth: int) -> Syntax:
         quoted = token.kind == "quoted"
@@ -202,16 +201,16 @@ class Reader:
 
     def _expect(self, text: str, wanted: str) -> None:
         if not self._take(text):
-            self._fail(self._peek(), wanted)
+            raise self._error(self._peek(), wanted)
 
-    def _fail(self, token: Token, wanted: str) -> NoReturn:
+    def _error(self, token: Token, wanted: str) -> RuleError:
         line = self.text.count("\n", 0, token.start) + 1
         begin = self.text.rfind("\n", 0, token.start) + 1
         shown = self.text[max(begin, token.start - 100) : token.start + 60].partition("\n")[0]
         found = "the end of the text" if token.kind == "end" else f"`{token.text[:40]}`"
         if token.text in ("'", '"'):
             found = "a quote that is not closed on its line"
-        raise RuleError(
+        return RuleError(
             f"{self.source}:{line}: syntax error: expected {wanted}, but found {found}.\n"
             f"  {line} | {shown.rstrip()}"
         )

@@ -12,10 +12,12 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 TYPE = Predicate(RDF + "type", 2)
 SAME_AS = Predicate(OWL + "sameAs", 2)
-SUBCLASS_OF = Predicate(RDFS + "subClassOf", 2)
 
 IS_OR_UNDER = Predicate("is_or_under", 2)
 """Built in: the first node is the second, or lies below it in some hierarchy."""
+
+ONE_LEVEL_UP = Predicate("one_level_up", 2)
+"""Derived for a hierarchy whose links point both ways, so that it can be walked in one."""
 
 IN_CLUSTER = Predicate("in_cluster", 2)
 """Built in: the node belongs to the stored cluster with the given id, as in "animal-1/3"."""

@@ -8,11 +8,13 @@ from kgcluster import cypher
 from kgcluster.errors import GraphStateError, UnknownNameError
 
 FILMS = """
-CREATE (alien:Film {title: 'Alien', year: 1979, genres: ['horror', 'space'], shot: point({x: 1, y: 2})}),
+CREATE (alien:Film {title: 'Alien', year: 1979, genres: ['horror', 'space']}),
        (up:Film {title: 'Up', year: 2009, genres: [], out: date('2009-05-29')}),
-       (ann:Person {name: 'Ann'}), (:Person {name: 'Twin'}), (twin:Person {name: 'Twin'}), (nobody:Person),
+       (ann:Person {name: 'Ann'}), (:Person {name: 'Twin'}), (twin:Person {name: 'Twin'}),
        (ann)-[:RATED {stars: 5}]->(alien), (ann)-[:RATED {stars: 2}]->(up), (twin)-[:RATED]->(up),
-       (nobody)-[:INFERRED_by_me]->(up), (nobody)-[:KG_MINE]->(alien), (:Cluster {name: 'mine'})
+       (nobody:Person)-[:INFERRED_by_me]->(up), (nobody)-[:KG_MINE]->(alien),
+       (:Cluster {name: 'mine'})
+SET alien.shot = point({x: 1, y: 2})
 """
 
 
@@ -69,7 +71,8 @@ def test_files_laid_over_a_graph_leave_it_as_it_was(films):
     before = snapshot(films)
     films.load_text(
         "classic('Alien'). budget('Up', 175). "
-        "fan(P) :- RATED_stars(P, F, S), S >= 4, classic(F). age(F, A) :- year(F, Y), A is 2020 - Y.",
+        "fan(P) :- RATED_stars(P, F, S), S >= 4, classic(F). "
+        "age(F, A) :- year(F, Y), A is 2020 - Y.",
         name="overlay",
     )
     assert answers(films, "fan(X)") == [("Ann",)]

@@ -43,7 +43,11 @@ class RandomProgram:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.predicates = [
-            (f"p{seed}x{at}", self.random.choice(SHAPES) if at else "ee", at // 3)
+            (
+                f"p{seed % PROGRAMS_PER_LOAD}x{at}",
+                self.random.choice(SHAPES) if at else "ee",
+                at // 3,
+            )
             for at in range(9)
         ]
         self.clauses = [fact for predicate in self.predicates for fact in self.facts(*predicate)]

@@ -102,9 +102,7 @@ def test_any_name_and_value_survives_printing(name, args):
     assert list(map(type, again.args)) == list(map(type, body[0].args))
 
 
-PIECES = "p q(X) X _ ( ) , ; . :- not \\+ = < + - 1 'a' \" [ ] | { } : count is ! % /* \n".split(
-    " "
-)
+PIECES = [*'(),;.=<+-1"[]|{}:!%\nXp_', "q(X)", ":-", "not", "\\+", "'a'", "count", "is", "/*"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))

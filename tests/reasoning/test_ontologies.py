@@ -81,7 +81,7 @@ def test_skos_climbs_broader_and_narrower_alike(graph, load):
     :cats skos:broader :mammals . :animals skos:narrower :mammals, :birds .
     :book :about :cats . :film :about :birds .
     """)
-    assert answers(graph, "is_or_under(X, animals)", write=False) == [
+    assert answers(graph, "is_or_under(X, animals)") == [
         "animals",
         "birds",
         "cats",
@@ -105,10 +105,9 @@ def test_a_short_name_must_be_unambiguous(graph, load):
 def test_deep_chains_cycles_and_diamonds_end(graph):
     # Each rung doubles the number of paths, so only a search that prunes gets through.
     graph.cypher(
-        "UNWIND range(0, 10000) AS n CREATE (t:Term {name: 't' + n}) WITH collect(t) AS terms "
-        "UNWIND range(0, 9999) AS n WITH terms[n] AS a, terms[n + 1] AS b, terms[n + 2] AS c, n, terms "
-        "CREATE (a)-[:UP]->(b) FOREACH (_ IN CASE WHEN n < 200 THEN [1] END | CREATE (a)-[:UP]->(c)) "
-        "WITH terms[100] AS a, terms[0] AS b LIMIT 1 CREATE (a)-[:UP]->(b)",
+        "UNWIND range(0, 10000) AS n CREATE (t:Term {name: 't' + n}) WITH collect(t) AS t "
+        "UNWIND [n IN range(0, 9999) | [t[n], t[n + 1]]] + [n IN range(0, 199) | [t[n], t[n + 2]]] "
+        "+ [[t[100], t[0]]] AS pair WITH pair[0] AS a, pair[1] AS b CREATE (a)-[:UP]->(b)",
         write=True,
     )
     graph.load_text(

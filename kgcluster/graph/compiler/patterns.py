@@ -138,26 +138,16 @@ class Patterns:
             out.add(braced("CALL ()", inner))
         checked = end.known or end.text == start.text
         reached = self._fresh() if checked else end.text
-        path = path_pattern(walk, start.text, reached, self._fresh)
+        path = path_pattern(walk, start.text, reached)
         out.add(braced(f"CALL ({start.text})", f"MATCH {path}\nRETURN DISTINCT {reached}"))
         if checked:
             out.where(Condition(f"{reached} = {end.text}"))
 
 
-def path_pattern(walk: Walk, start: str, end: str, fresh: Callable[[], str]) -> str:
-    forward = sorted(step.token for step in walk.steps if not step.flipped)
-    backward = sorted(step.token for step in walk.steps if step.flipped)
-    types = cypher.any_of(forward + backward)
-    if not (forward and backward):
-        hops = f"[:{types}*{int(not walk.reflexive)}..]"
-        return f"({start})-{hops}->({end})" if forward else f"({start})<-{hops}-({end})"
-    here, link = fresh(), fresh()
-    allowed = (
-        f"type({link}) IN CASE {here} WHEN startNode({link}) "
-        f"THEN {cypher.literal(forward)} ELSE {cypher.literal(backward)} END"
-    )
-    step = f"(({here})-[{link}:{types}]-() WHERE {allowed})"
-    return f"ANY SHORTEST ({start}){step}{'*' if walk.reflexive else '+'}({end})"
+def path_pattern(walk: Walk, start: str, end: str) -> str:
+    hops = f"[:{cypher.any_of(step.token for step in walk.steps)}*{int(not walk.reflexive)}..]"
+    backward = any(step.flipped for step in walk.steps)
+    return f"({start})<-{hops}-({end})" if backward else f"({start})-{hops}->({end})"
 
 
 def _values(out: Clauses, values: Iterable[tuple[str, Slot]], several: bool = False) -> None:

@@ -8,12 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from kgcluster import cypher
 from kgcluster.graph.bindings import NODE, VALUE, Binding, Link, Walk
-from kgcluster.graph.compiler.patterns import path_pattern
+from kgcluster.graph.hierarchy import shortest_path
 from kgcluster.graph.values import distinct_key
 from kgcluster.logic.printer import body_text, rule_text, term_text
 from kgcluster.logic.program import View
@@ -31,7 +29,7 @@ from kgcluster.logic.terms import (
     Var,
     rewritten,
 )
-from kgcluster.logic.vocabulary import IS_OR_UNDER
+from kgcluster.logic.vocabulary import IS_OR_UNDER, ONE_LEVEL_UP
 from kgcluster.results.reasoning import Proof, ProofStep
 
 if TYPE_CHECKING:
@@ -57,6 +55,7 @@ class Prover:
         self._knowledge = knowledge
         self._definitions = knowledge.definitions
         self._steps = cache(self._definitions.derived.steps)
+        self._asserted: set[Atom] = set()  # the links of paths, which need no query each
         self._source = cache(self._earliest_source)
         components = self._definitions.program.components
         self._component = {p: at for at, each in enumerate(components) for p in each.predicates}
@@ -101,6 +100,8 @@ class Prover:
 
     def _earliest_source(self, fact: Atom) -> _Source:
         definitions = self._definitions
+        if fact in self._asserted:
+            return _Source(0, View(fact.predicate), None)
         if fact.predicate == IS_OR_UNDER:
             return _Source(0, View(IS_OR_UNDER), definitions.bindings(IS_OR_UNDER)[0])
         views = definitions.below(fact.predicate)
@@ -146,29 +147,23 @@ class Prover:
         return _Reason("checked")  # the graph changed under us
 
     def _along(self, fact: Atom, walk: Walk) -> _Reason:
+        definitions = self._definitions
         start, end = (arg.node for arg in fact.args if isinstance(arg, Entity))
+        assert start is not None and end is not None
         if walk.reflexive and start == end:
             return _Reason("checked")
-        pattern = path_pattern(walk, "start", "end", iter(["here", "link"]).__next__)
-        shortest = pattern if pattern.startswith("ANY") else f"ANY SHORTEST {pattern}"
-        query = cypher.query("rules/shortest_path", path=shortest)
-        ((nodes, types, forward),) = self._knowledge.connection.read(query, start=start, end=end)
-        entities = self._knowledge.nodes.entities(nodes)
+        path = shortest_path(self._knowledge.connection, walk.steps, start, end)
+        entities = self._knowledge.nodes.entities(node for _, *ends in path for node in ends)
+        needed = definitions.program.needed_for([fact.predicate])
         relation = {
-            binding: predicate
-            for predicate in self._definitions.program.needed_for([fact.predicate])
-            for binding in (
-                *self._definitions.asserted(predicate),
-                *self._definitions.derived.bindings(predicate),
-            )
+            binding.token: predicate.name
+            for predicate in sorted(needed, key=lambda each: each != ONE_LEVEL_UP)
+            for binding in definitions.asserted(predicate) + definitions.derived.bindings(predicate)
+            if isinstance(binding, Link)
         }
-        links = tuple(
-            Atom(
-                relation[Link(token)].name, tuple(entities[n] for n in ends[:: 1 if ahead else -1])
-            )
-            for token, ahead, ends in zip(types, forward, pairwise(nodes), strict=True)
-        )
-        rules = self._definitions.program.derivations.get(fact.predicate)
+        links = tuple(Atom(relation[token], (entities[a], entities[b])) for token, a, b in path)
+        self._asserted.update(link for link in links if link.predicate not in definitions.stored)
+        rules = definitions.program.derivations.get(fact.predicate)
         return _Reason("rule", links, rules[0] if rules else None)
 
     def _instances(self, body: Body, limit: int | None = None) -> Iterator[Body]:
