@@ -43,13 +43,14 @@ class Prices(NamedTuple):
 class Pool:
     """The words of a bitset hold the positive examples first, then the negative ones."""
 
-    literals: list[Literal]
+    features: Indices
+    negated: NDArray[np.bool_]
     prices: Floats
     bits: Words
-    """One row per literal, all different."""
+    """One column per literal, all different."""
     everything: Words
-    weights: NDArray[np.float32]
-    """Per word, a 1 in the column of its side."""
+    first_negative: int
+    """The word at which the negative examples start."""
     stands_for: tuple[float, float]
     """How many positive, and negative, rows one bit stands for."""
     positives: int
@@ -83,23 +84,27 @@ class Pool:
             [prices.plain[features], prices.negated[features]]
         )
         kept = _cheapest_distinct(bits, price)
-        sides = np.arange(len(everything))[:, None] < len(inner)
         return cls(
-            [Literal(int(features[at % len(features)]), at >= len(features)) for at in kept],
+            np.tile(features, 2)[kept],
+            kept >= len(features),
             price[kept],
-            bits[kept],
+            np.ascontiguousarray(bits[kept].T),
             everything,
-            (sides == [True, False]).astype(np.float32),
+            len(inner),
             stands_for,
             size,
             least,
         )
 
+    def literal(self, at: int) -> Literal:
+        return Literal(int(self.features[at]), bool(self.negated[at]))
+
     def tally(self, covers: Words) -> tuple[Any, Any]:
-        """How many positive and negative rows each bitset covers."""
-        flat = np.bitwise_count(covers).reshape(-1, covers.shape[-1]).astype(np.float32)
-        counts = (flat @ self.weights).reshape(*covers.shape[:-1], 2).astype(np.float64)
-        return counts[..., 0] * self.stands_for[0], counts[..., 1] * self.stands_for[1]
+        """How many positive and negative rows each bitset, along the first axis, covers."""
+        counts = np.bitwise_count(covers)
+        hits = np.add.reduce(counts[: self.first_negative], dtype=np.uint32)
+        strays = np.add.reduce(counts[self.first_negative :], dtype=np.uint32)
+        return hits * self.stands_for[0], strays * self.stands_for[1]
 
     def f_measure(self, hits: Any, strays: Any, beta: float = 1.0) -> Any:
         return (1 + beta**2) * hits / (beta**2 * self.positives + hits + strays)
@@ -141,8 +146,8 @@ def _packed(rows: csr_array, features: Indices) -> Words:
     return np.packbits(dense, axis=1).view(np.uint64)
 
 
-def _cheapest_distinct(bits: Words, prices: Floats) -> list[int]:
-    cheapest: dict[bytes, int] = {}
-    for at in np.argsort(prices, kind="stable")[: np.isfinite(prices).sum()].tolist():
-        cheapest.setdefault(bits[at].tobytes(), at)
-    return list(cheapest.values())
+def _cheapest_distinct(bits: Words, prices: Floats) -> Indices:
+    """The rows in order of price, without repeats and without those that are ruled out."""
+    order = np.argsort(prices, kind="stable")[: np.isfinite(prices).sum()]
+    _, first = np.unique(bits[order].view(f"V{8 * bits.shape[1]}"), return_index=True)
+    return order[np.sort(first)]

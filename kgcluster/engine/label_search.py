@@ -28,6 +28,8 @@ _PRECISION_FIRST = 0.3
 """The beta of an F-measure whose best clause leaves room for others."""
 _REPEATED = 0.1
 """The share of its price that a literal costs in a second clause, as it is written only once."""
+_HOPELESS = 0.5
+"""Below this F1, a second start is not worth its time."""
 _SHUFFLES = 2
 _TOO_MANY_TO_FIT_BY_CHANCE = 150
 
@@ -55,12 +57,13 @@ class LabelSearch:
             return Found([], float(len(positives) > 0))
         pool = Pool.of(self.matrix, self.prices, positives, negatives, self.seed, self.pool_words)
         best: _Draft = []
-        for beta in (1.0, _PRECISION_FIRST) if len(pool.literals) else ():
+        for beta in (1.0, _PRECISION_FIRST) if len(pool.features) else ():
             draft = self._polished(pool, self._covering(pool, beta))
             best = max(best, draft, key=lambda clauses: _value(pool, clauses))
-            if self.max_in_all == 1 or _value(pool, best) >= 1 - 2.5 * pool.prices.min():
+            nearly_perfect = _value(pool, best) >= 1 - 2.5 * pool.prices.min()
+            if nearly_perfect or self.max_in_all == 1 or _f1(pool, best) < _HOPELESS:
                 break
-        clauses = [tuple(pool.literals[at] for at in clause) for clause in best]
+        clauses = [tuple(map(pool.literal, clause)) for clause in best]
         return Found(clauses, _f1(pool, best))
 
     def chance(self, population: Indices, size: int, literals: int) -> float:
@@ -84,7 +87,7 @@ class LabelSearch:
         return best
 
     def _polished(self, pool: Pool, draft: _Draft) -> _Draft:
-        for _ in range(len(draft) if len(draft) > 1 else 0):
+        for _ in range(len(draft) - 1):
             others = draft[1:]
             drafts = [[*others, draft[0]], others, [*others, self._grown(pool, others, 1.0)]]
             draft = max((d for d in drafts if d and all(d)), key=lambda d: _value(pool, d))
@@ -97,12 +100,13 @@ class LabelSearch:
         prices = pool.prices.copy()
         prices[[at for clause in others for at in clause]] *= _REPEATED
         best: tuple[int, ...] = ()
-        best_value = -np.inf
+        # Beside others, a clause has to pay its way.
+        best_value = pool.f_measure(hits_before, strays_before, beta) if others else -np.inf
         clauses: _Draft = [()]
-        covers, spent = (pool.everything & ~covered)[None], np.zeros(1)
+        covers, spent = (pool.everything & ~covered)[:, None], np.zeros(1)
         room = self.max_in_all - len({at for clause in others for at in clause})
-        for _ in range(min(self.max_literals, room)):
-            hits, strays = pool.tally(covers[:, None] & pool.bits)
+        for length in range(1, (longest := min(self.max_literals, room)) + 1):
+            hits, strays = pool.tally(covers[:, :, None] & pool.bits[:, None])
             cost = spent[:, None] + prices
             value = pool.f_measure(hits_before + hits, strays_before + strays, beta) - cost
             value[
@@ -111,6 +115,8 @@ class LabelSearch:
             clause, literal = divmod(int(value.argmax()), len(prices))
             if value[clause, literal] > best_value:
                 best, best_value = (*clauses[clause], literal), value[clause, literal]
+            if length == longest:
+                break
             # A longer clause can at best shed all its strays, for one more literal.
             hope = pool.f_measure(hits_before + hits, strays_before, beta) - cost - prices.min()
             value[(hope <= best_value) | (strays == 0)] = -np.inf
@@ -119,7 +125,7 @@ class LabelSearch:
                 break
             rows, literals = np.divmod(kept, len(prices))
             clauses = [(*clauses[row], int(at)) for row, at in zip(rows, literals, strict=True)]
-            covers, spent = covers[rows] & pool.bits[literals], cost[rows, literals]
+            covers, spent = covers[:, rows] & pool.bits[:, literals], cost[rows, literals]
         return best
 
 
@@ -146,8 +152,10 @@ def _best_distinct(
     value: NDArray[np.float64], hits: NDArray[np.float64], strays: NDArray[np.float64], most: int
 ) -> list[int]:
     """The flat positions of the highest values. The same literals in another order count once."""
-    open_ = np.flatnonzero(value > -np.inf)
-    leading = open_[np.argsort(-value.flat[open_], kind="stable")[: 8 * most]]
+    flat = value.ravel()
+    bar = np.partition(flat, -8 * most)[-8 * most] if len(flat) > 8 * most else -np.inf
+    open_ = np.flatnonzero((flat >= bar) & (flat > -np.inf))
+    leading = open_[np.argsort(-flat[open_], kind="stable")[: 8 * most]]
     first: dict[tuple[float, float], int] = {}
     for at in leading.tolist():
         first.setdefault((hits.flat[at], strays.flat[at]), at)
@@ -157,7 +165,7 @@ def _best_distinct(
 def _cover(pool: Pool, draft: _Draft) -> Words:
     covered = np.zeros_like(pool.everything)
     for clause in draft:
-        covered |= np.bitwise_and.reduce(pool.bits[list(clause)])
+        covered |= np.bitwise_and.reduce(pool.bits[:, list(clause)], axis=1)
     return covered
 
 

@@ -53,11 +53,39 @@ def english(concept: Concept) -> str:
             return f"not {title}"
         case AllOf(()):
             return "anything"
+        case AllOf() | AnyOf() if brief := _about_one_link(concept):
+            return brief
         case AllOf(parts):
             return _joined(_parts(sorted(parts, key=_reading_order)), "and")
         case AnyOf(parts):
             return _joined(_parts(parts), "or")
     return _clause(concept).text
+
+
+def _about_one_link(concept: Concept) -> str:
+    """Says the verb once: "is annotated with transport but not membrane"."""
+    links = [part for part in parts_of(concept) if isinstance(part, Some)]
+    if len({link.role for link in links}) != 1 or (role := links[0].role).attribute:
+        return ""
+    phrase = relation_phrase(role.title)
+    if role.arity > 2 or role.position or role.category or not (objects := _objects(concept)):
+        return ""
+    return f"{phrase.words if phrase.is_verb else f'has {phrase.words}'} {objects}"
+
+
+def _objects(concept: Concept) -> str:
+    match concept:
+        case Some(_, (filler,), 1):
+            return _names(filler)
+        case AnyOf(parts) if all(texts := [_objects(part) for part in parts]):
+            return ", or ".join(texts)
+        case AllOf(parts):
+            had = [(_objects(part), part) for part in parts if not isinstance(part, Lacks)]
+            lacked = [_objects(part.concept) for part in parts if isinstance(part, Lacks)]
+            if had and all(text for text, _ in had) and all(lacked):
+                texts = [f"({text})" if " or " in text else text for text, _ in had]
+                return " but not ".join(filter(None, [" and ".join(texts), " or ".join(lacked)]))
+    return ""
 
 
 def value_text(value: Value) -> str:
@@ -167,12 +195,17 @@ def _names(filler: Concept) -> str:
     """The filler as names, if it is no more than that: "red or green"."""
     match filler:
         case Is(_, title) | Under(_, title):
-            return title
+            return _set_off(title)
         case Equals(value):
-            return value_text(value)
+            return _set_off(value_text(value))
         case AnyOf(parts) if all(names := [_names(part) for part in parts]):
             return f"{', '.join(names[:-1])} or {names[-1]}"
     return ""
+
+
+def _set_off(name: str) -> str:
+    """Quotes a name that could be read as several."""
+    return f'"{name}"' if re.search(r", | (and|or|but) ", name) else name
 
 
 def _noun_link(link: Some, phrase: Phrase, negated: bool) -> _Clause:

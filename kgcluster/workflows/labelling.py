@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,15 +62,15 @@ def label_tree(
     names: Sequence[str],
     learner: str = "search",
     seed: int = 0,
-) -> list[Labelled]:
-    """One for each node. The table holds the whole scope; `leaf` is -1 outside the tree."""
+) -> Iterator[Labelled]:
+    """One for each node in turn. The table has the whole scope; `leaf` is -1 outside the tree."""
     under = np.pad(subtrees(parent), ((0, 0), (0, 1)))
     everyone = np.full(len(table), True)
     root = label_of(knowledge, scope, Description(ANYTHING, everyone, 0), names[0], under[0][leaf])
     root = replace(root, text=english(as_concept(scope)), notes=())
-    labelled = [Labelled(root, None, (), everyone, everyone, np.zeros(0, int))]
+    yield Labelled(root, None, (), everyone, everyone, np.zeros(0, int))
     if len(parent) == 1:
-        return labelled
+        return
     with progress.task("Labelling clusters", len(parent) - 1) as advance:
         finder = learner_for(table, learner, OVERVIEW, seed)
         enrichment = _Enrichment(table, leaf, len(parent))
@@ -90,11 +90,8 @@ def label_tree(
             if not family.all():
                 twin, within = label(f"{names[node]} twin", members, family)
             enriched, telling = enrichment.of(under[node][:-1], int(members.sum()))
-            labelled.append(
-                Labelled(overall, twin, enriched, found.covered, within.covered, telling)
-            )
+            yield Labelled(overall, twin, enriched, found.covered, within.covered, telling)
             advance(1)
-    return labelled
 
 
 def label_of(

@@ -40,7 +40,7 @@ class Effort:
 
 
 OVERVIEW = Effort(
-    Detail(17, 0.05, spare_depth=1, conditions=20, joined=2, detours=False), 0.02, 3, 5, 5, 20_000
+    Detail(17, 0.05, spare_depth=1, conditions=20, joined=2, detours=False), 0.02, 3, 5, 5, 12_000
 )
 """For clusters, whose edges are soft: short labels, many of them, quickly."""
 EXACT = Effort(Detail(99, 0.02, spare_depth=2, conditions=48, joined=3), 0.005, 4, 9, 10, 100_000)

@@ -180,7 +180,8 @@ def test_the_cypher_of_each_label_reproduces_its_scores(graph, knowledge, scope,
     leaf[number == 59] = -1
     ids = [f"town-1/{node}" for node in range(5)]
 
-    labelled = label_tree(knowledge, scope, table, np.array([-1, 0, 0, 2, 2]), leaf, ids, learner)
+    parent = np.array([-1, 0, 0, 2, 2])
+    labelled = list(label_tree(knowledge, scope, table, parent, leaf, ids, learner))
 
     for (label, *_), leaves in zip(labelled, [[1, 3, 4], [1], [3, 4], [3], [4]], strict=True):
         members, found = (

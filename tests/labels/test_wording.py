@@ -63,6 +63,12 @@ WORDINGS = {
     "is not annotated with transport": Lacks(
         some(link("annotated_with"), Under(Entity("GO:1"), "transport"))
     ),
+    'likes "salt and pepper", or jam but not tea': any_of(
+        [
+            some(link("likes"), named("salt and pepper")),
+            all_of([some(link("likes"), named("jam")), Lacks(some(link("likes"), named("tea")))]),
+        ]
+    ),
     "has feathers": some(attribute("feathers"), Equals(True)),
     "odor is foul or spicy": some(attribute("odor"), any_of([Equals("foul"), Equals("spicy")])),
     "10 ≤ unit price < 20.5": some(attribute("unitPrice"), Range(10, 20.5)),

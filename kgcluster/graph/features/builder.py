@@ -143,7 +143,7 @@ class Builder:
             lift.role = replace(role, noun=_noun(layer, nodes[0]), category=category)
         elif role.attribute and not values:
             lift.role = replace(role, noun=role.title)
-        parts = [lift.presence()] if self._presence_matters(lift, values) else []
+        parts = [lift.presence()] if self._presence_matters(lift, values, nodes) else []
         # For a property of a link, the link itself has the features of the other end.
         for fillers in values if role.key else [*nodes, *values]:
             tallied = self._direct(lift.tallied(_affordable(fillers)), role)
@@ -193,10 +193,10 @@ class Builder:
                 if not reason:
                     yield Fillers(position, values.codes, columns)
 
-    def _presence_matters(self, lift: Lift, values: list[Fillers]) -> bool:
+    def _presence_matters(self, lift: Lift, values: list[Fillers], nodes: list[Fillers]) -> bool:
         role = lift.role
         if role.key or not role.attribute:
-            return not role.key
+            return not role.key and not (role.arity == 2 and nodes and _only_annotates(nodes[0]))
         if not values:
             return self.left_out.get(role.title) not in (NAMES, "a vector", "row numbers")
         return self.detail.for_labels or not lift.single
@@ -217,6 +217,13 @@ def _affordable(fillers: Fillers) -> Fillers:
             "--exclude the relations that lead to nodes with very many links."
         )
     return fillers
+
+
+def _only_annotates(fillers: Fillers) -> bool:
+    """Whether it leads only to terms. Having one says as little as lying under the root."""
+    matrix, features = fillers.columns
+    terms = features.attributes("term") >= 0
+    return bool(terms.any() and np.append(matrix @ terms, False)[fillers.codes].all())
 
 
 def _noun(layer: Layer, fillers: Fillers) -> str:

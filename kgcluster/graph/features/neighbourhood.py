@@ -122,11 +122,15 @@ class Layer:
     def telling_relations(self) -> list[Relation]:
         """Without links that only repeat another, as a stored inverse does, or that say x = x."""
         kept: dict[object, Relation] = {}
+        sizes = Counter(len(relation.rows) for relation in self.relations.values())
         for relation in sorted(self.relations.values(), key=lambda link: link.role.position):
-            if relation.role.arity > 2 or relation.arguments[0].values is not None:
-                kept[relation.role] = relation
-            elif not np.array_equal(subjects := self.nodes[relation.rows], relation.targets[0]):
-                kept.setdefault(_fingerprint(subjects, relation.targets[0]), relation)
+            role, rows, arguments = relation
+            if role.arity > 2 or arguments[0].values is not None:
+                kept[role] = relation
+            elif len(rows) > len(self) or (self.nodes[rows] != relation.targets[0]).any():
+                unique = sizes[len(rows)] == 1
+                key = role if unique else _fingerprint(self.nodes[rows], relation.targets[0])
+                kept.setdefault(key, relation)
         return list(kept.values())
 
     @cached_property

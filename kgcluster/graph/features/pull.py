@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -107,7 +108,8 @@ def _table(layer: Layer, columns: Columns) -> FeatureTable:
     matrix = columns.matrix
     matrix.sort_indices()
     table = FeatureTable(layer.nodes, ids, keys, names, matrix, columns.features)
-    blank = [row for row, key in enumerate(keys) if key.startswith(BLANK)]
+    # Keys are in order, so those of blank nodes stand together.
+    blank = range(bisect_left(keys, BLANK), bisect_right(keys, BLANK, key=lambda key: key[:2]))
     if not blank:
         return table
     held = np.split(matrix.indices.astype(np.int64), matrix.indptr[1:-1])

@@ -60,20 +60,17 @@ def value_columns(
 ) -> tuple[Columns, str]:
     """Features of the distinct values; or none, and the reason. `name` is "" in a longer fact."""
     counts = np.bincount(values.codes)
-    by_kind = defaultdict(list)
-    for code, value in enumerate(values.distinct):
-        if kind := kind_of(value):
-            by_kind[kind].append(code)
     words = " ".join(words_of(name)).lower() if name else ""
     parts, reason = [], ""
-    for kind, unordered in sorted(by_kind.items()):
-        codes = np.array(sorted(unordered, key=values.distinct.__getitem__))
-        ordered = [values.distinct[code] for code in codes.tolist()]
-        column = _Column(len(counts), codes, ordered, counts[codes])
+    for kind, codes in _by_kind(values.distinct):
+        column = _Column(
+            len(counts), codes, [values.distinct[at] for at in codes.tolist()], counts[codes]
+        )
         ordinal = kind not in ("text", "truth") and not column.is_coded(kind, words)
         if cause := column.why_useless(kind, words, subjects, ordinal):
             reason = cause
             continue
+        column = column.ascending()
         if ordinal:
             parts.append(column.thresholds(kind, cuts))
         if not ordinal or (single_numbers and kind == "number" and len(codes) <= _FEW):
@@ -82,13 +79,28 @@ def value_columns(
     return columns, "" if len(columns.features) else reason or "not comparable"
 
 
+def _by_kind(values: list[Any]) -> list[tuple[str, Indices]]:
+    if set(map(type, values)) == {str}:  # the usual case, and the one with most values
+        return [("text", np.arange(len(values)))]
+    found = defaultdict(list)
+    for code, value in enumerate(values):
+        if kind := kind_of(value):
+            found[kind].append(code)
+    return [(kind, np.array(found[kind])) for kind in sorted(found)]
+
+
 class _Column(NamedTuple):
-    """The values of one kind, in ascending order."""
+    """The distinct values of one kind."""
 
     size: int
     codes: Indices
     values: list[Any]
     counts: Indices
+
+    def ascending(self) -> "_Column":
+        order = sorted(range(len(self.values)), key=self.values.__getitem__)
+        values = [self.values[at] for at in order]
+        return _Column(self.size, self.codes[order], values, self.counts[order])
 
     def is_coded(self, kind: str, words: str) -> bool:
         if len(self.values) <= 2:
@@ -106,8 +118,8 @@ class _Column(NamedTuple):
             return "nearly all different" if different > 2 and shared < facts / 2 else ""
         if kind == "number" and words and facts > 2 * _FEW * subjects and not self._is_whole():
             return "a vector"
-        gapless = kind == "number" and self.values[-1] - self.values[0] == different - 1
-        counter = gapless and different == facts > _FEW and self.values[0] in (0, 1)
+        gapless = kind == "number" and max(self.values) - min(self.values) == different - 1
+        counter = gapless and different == facts > _FEW and min(self.values) in (0, 1)
         return "row numbers" if counter else ""
 
     def categories(self) -> Columns:
