@@ -16,7 +16,7 @@ from kgcluster.engine.tree import Indices, Model
 from kgcluster.graph.features.features import Feature, Features
 from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.table import FeatureTable
-from kgcluster.logic.concepts import Instance, Some
+from kgcluster.logic.concepts import Instance, Role, Some, depth_of
 from kgcluster.logic.terms import Predicate
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Reading(IntEnum):
 
     FLAGS = 0
     ANNOTATIONS = 1
-    """Flags, but unknown for an entity that has none of them."""
+    """Flags, but unknown for an entity that has no fact of their kind."""
     CHOICE = 2
     """The last set column is the value, which is unknown if there is none."""
     LADDER = 3
@@ -56,9 +56,13 @@ class Grouping:
         options: IHRMOptions,
     ) -> Grouping:
         """Group the `used` columns."""
+        features = table.features
+        annotating = {role_of(t) for t in features.templates if _is_annotation(t)} - {None}
         keys: dict[tuple[Reading, object], int] = {}
-        numbers = (keys.setdefault(_key(t, options), len(keys)) for t in table.features.templates)
-        group = np.where(used, table.features.spread(numbers, int), -1)
+        numbers = [
+            keys.setdefault(_key(t, annotating, options), len(keys)) for t in features.templates
+        ]
+        group = np.where(used, features.spread(numbers, int), -1)
         reading = np.array([key[0] for key in keys], np.int64)
         by_column = table.matrix.tocsc()
         for number in np.flatnonzero(np.isin(reading, [Reading.CHOICE, Reading.LADDER])):
@@ -117,16 +121,30 @@ class Grouping:
         return [(self.reading[number], np.flatnonzero(self.group == number)) for number in numbers]
 
 
-def _key(feature: Feature, options: IHRMOptions) -> tuple[Reading, object]:
+def _key(
+    feature: Feature, annotating: set[Role | None], options: IHRMOptions
+) -> tuple[Reading, object]:
+    role = role_of(feature)
+    if role in annotating:
+        return Reading.ANNOTATIONS, role
     if feature.kind in ("exclusive", "threshold"):
         return Reading.CHOICE, (feature.attribute, feature.kind)
     if feature.kind == "count":
         return Reading.LADDER, feature.attribute
-    role = feature.concept.role if isinstance(feature.concept, Some) else None
-    if feature.kind == "term" or feature.family == "attributes":
-        return Reading.ANNOTATIONS, feature.attribute
     drawn = feature.family == "neighbours" and options.absent == "unknown"
     return Reading.DRAWS if drawn else Reading.FLAGS, (feature.family, role)
+
+
+def role_of(feature: Feature) -> Role | None:
+    """The one fact that a feature follows, if it follows just one."""
+    concept = feature.concept
+    return concept.role if isinstance(concept, Some) and depth_of(concept) == 1 else None
+
+
+def _is_annotation(feature: Feature) -> bool:
+    """A link to a term, or one of several values of an attribute."""
+    several = feature.family == "attributes" and feature.kind == "plain"
+    return feature.kind == "term" or several
 
 
 def _last_set(bits: sparse.csr_array) -> sparse.csr_array:

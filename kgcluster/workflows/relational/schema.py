@@ -14,12 +14,10 @@ from kgcluster.engine.ihrm.domain import Domain, Relation
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.tree import Model
 from kgcluster.errors import InputError, LimitError
-from kgcluster.graph.features.features import Feature
 from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.table import FeatureTable
-from kgcluster.logic.concepts import Role, Some, depth_of
 from kgcluster.logic.terms import Predicate
-from kgcluster.workflows.relational.attributes import Grouping
+from kgcluster.workflows.relational.attributes import Grouping, role_of
 from kgcluster.workflows.relational.levels import Levels
 from kgcluster.workflows.relational.links import (
     Link,
@@ -102,12 +100,6 @@ def states_of(method: str, k: int | Sequence[int] | None, classes: int) -> tuple
     return sizes * (classes // len(sizes))
 
 
-def _role(feature: Feature) -> Role | None:
-    """The one fact that a feature follows."""
-    concept = feature.concept
-    return concept.role if isinstance(concept, Some) and depth_of(concept) == 1 else None
-
-
 def _linking(tables: Sequence[FeatureTable]) -> list[Predicate]:
     """The links that the features follow, and their properties.
 
@@ -117,7 +109,7 @@ def _linking(tables: Sequence[FeatureTable]) -> list[Predicate]:
         role
         for table in tables
         if table.source is None or "neighbours" not in table.source.selection.excluded
-        for role in map(_role, table.features.templates)
+        for role in map(role_of, table.features.templates)
         if role is not None and not role.attribute
     }
     return sorted({role.predicate for role in roles if role.arity <= 3})
@@ -125,7 +117,7 @@ def _linking(tables: Sequence[FeatureTable]) -> list[Predicate]:
 
 def _beyond(table: FeatureTable, modelled: set[Predicate], reader: LinkReader) -> NDArray[np.bool_]:
     """Per column, whether it says something that the relations do not."""
-    features, roles = table.features, list(map(_role, table.features.templates))
+    features, roles = table.features, list(map(role_of, table.features.templates))
     outward = {predicate for predicate in modelled if reader.leads_outside(predicate)}
     apart = features.spread((r is None or r.predicate not in modelled for r in roles), bool)
     partly = features.spread((r is not None and r.predicate in outward for r in roles), bool)
