@@ -55,8 +55,9 @@ def _step(step: Step) -> Iterator[RenderableType]:
     )
     yield styled(f"not {_number(passed.id):<{digits}}{scores[1]}{passed.label}", "dim")
     for item in step.evidence:
-        sign = ("  + ", "green") if item.present else ("  - ", "red")
-        yield Text.assemble(sign, safe(item.feature), ("  (inferred)" if item.proof else "", "dim"))
+        yield Text.assemble(
+            "    ", safe(item.feature), ("  (inferred)" if item.proof else "", "dim")
+        )
 
 
 def render_assignment(assignment: Assignment) -> RenderableType:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
@@ -164,7 +163,7 @@ def _lines(run: Run) -> Iterator[_Line]:
 
 @dataclass(frozen=True)
 class _Tree:
-    """Aligned columns. On a narrow terminal the labels wrap, and the examples go first."""
+    """Aligned columns. On a narrow terminal the labels wrap, together with the examples."""
 
     lines: list[_Line]
 
@@ -175,14 +174,15 @@ class _Tree:
         scores = max(len(line.scores) for line in lines)
         examples = [_example(line) for line in lines]
         room = options.max_width - lead - digits - scores - 6
+        labels = [styled(line.label, line.style) for line in lines]
         if (rest := room - max(map(len, examples))) >= _NARROWEST_LABEL:
             room = rest
         else:
-            examples = [Text()] * len(lines)
+            labels, examples = list(map(Text.assemble, labels, examples)), [Text()] * len(lines)
         room = max(room, _NARROWEST_LABEL // 2)
-        aligned = min(room, _ALIGNED_WIDTH, max(cell_len(safe(line.label)) for line in lines))
-        for line, example in zip(lines, examples, strict=True):
-            first, *more = styled(line.label, line.style).wrap(console, room)
+        aligned = min(room, _ALIGNED_WIDTH, max(label.cell_len for label in labels))
+        for line, label, example in zip(lines, labels, examples, strict=True):
+            first, *more = label.wrap(console, room)
             first.rstrip()
             row = Text.assemble(
                 (line.guide, "dim"),

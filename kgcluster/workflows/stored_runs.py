@@ -10,8 +10,10 @@ from kgcluster.errors import (
     ReadOnlyError,
     UnknownNameError,
 )
+from kgcluster.graph.connection import Connection
 from kgcluster.graph.knowledge import Knowledge
-from kgcluster.logic.printer import name_text
+from kgcluster.logic.printer import name_text, term_text
+from kgcluster.logic.vocabulary import IN_CLUSTER
 from kgcluster.results.run_uses import Adoption, Assignment, Explanation, RunDiff
 from kgcluster.results.runs import Run, RunHeading
 from kgcluster.workflows.loading import Loading
@@ -59,6 +61,7 @@ class StoredRuns(Loading):
         if not writer.leftovers(connection):
             self._runs.find(run)  # so that a misspelt name writes nothing, not even the lock
         with connection.exclusive():
+            _refuse_if_a_rule_reads(connection, run)
             half_dropped = run in writer.leftovers(connection).values()
             writer.sweep(connection)
             if self._runs.named(run) or not half_dropped:
@@ -141,3 +144,15 @@ class StoredRuns(Loading):
     def _knowledge_of(self, run: RunHeading) -> AbstractContextManager[Knowledge]:
         options = run.options
         return self._knowledge(options.get("hierarchies", ()), options.get("asserted_only", False))
+
+
+def _refuse_if_a_rule_reads(connection: Connection, run: str) -> None:
+    """The rule would turn false, or come to mean a cluster of a later run of that name."""
+    from kgcluster.graph.ingest.sources import read_sources
+
+    opening = term_text(f"{run}/")[:-1]
+    for source in read_sources(connection):
+        if any(IN_CLUSTER.name in rule and opening in rule for rule in source.rules):
+            raise InputError(
+                f"A rule of {source.name} reads a cluster of {run}. Unload that source first."
+            )

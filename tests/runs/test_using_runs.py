@@ -137,6 +137,10 @@ def test_an_adopted_label_is_a_class_until_it_is_unloaded(graph: KnowledgeGraph,
     for taken in ("moggy", "feline"):
         with pytest.raises(InputError, match="is a class already"):
             graph.adopt(cats.number, taken)
+    inner = graph.adopt(graph.cluster(cats.id, k=2).leaves[0].id, "tabby")
+    with pytest.raises(InputError, match="adopted:tabby reads a cluster"):
+        graph.drop("animal-1")
+    graph.unload(inner.source)
     graph.drop("animal-1")
     assert graph.cluster("moggy").heading.entities == 20
     assert cli("unload", adoption.source).exit_code == 0
