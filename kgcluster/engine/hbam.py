@@ -162,7 +162,7 @@ def _tree(nodes: list[_Node]) -> Tree:
 
 def _described(ones: csr_array, space: Space, tree: Tree, nodes: list[_Node]) -> Fit:
     """Add the scores and measures, and make the model."""
-    pivots = ones[[node.pivot for node in nodes]].toarray().astype(np.bool_)
+    pivots = ones[[node.pivot for node in nodes]].astype(np.bool_).toarray()
     within, nearest_other = np.zeros(space.size), np.full(space.size, np.inf)
     score: Floats = np.empty(space.size)
     for leaf in tree.leaves:

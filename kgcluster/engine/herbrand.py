@@ -68,7 +68,7 @@ def herbrand_distances(
         cells_in[part_of[atom]].append(cell)
     exact = settled = True
     for part, cells in cells_in.items():
-        if part == CERTAIN:
+        if part == CERTAIN or (len(cells) == 1 and not rules_in[part]):
             continue
         entities, columns = np.array(cells).T
         wanted, own = features[entities, columns].tolist(), rules_in[part]
@@ -88,6 +88,7 @@ def herbrand_distances(
     # P(A ≠ B) = P(A) + P(B) − 2·P(A and B)
     expected = chance.sum(axis=1)
     differing = expected[:, None] + expected - 2 * (chance @ chance.T + covariance)
+    np.fill_diagonal(differing, 0)
     table = np.maximum(differing.round(10), 0) ** (1 / p) / max(features.shape[1], 1)
     return Distances(table, exact, settled)
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from scipy.sparse import csr_array, hstack
 
 from kgcluster import progress
-from kgcluster.engine.committee import Optimiser, optimise_committee
+from kgcluster.engine.committee import Member, Optimiser, optimise_committee
 from kgcluster.errors import InputError, KGClusterError, RuleError
 from kgcluster.graph.facts import NodeIds
-from kgcluster.graph.features.features import Feature, Features
+from kgcluster.graph.features.features import Feature, Features, Kind
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features, table_of
 from kgcluster.graph.features.selection import Selection
@@ -35,6 +35,8 @@ log = logging.getLogger("kgcluster")
 
 COMMITTEE = "committee"
 """The family of every feature that the user or an optimiser chose."""
+ONE_VARIABLE: tuple[Kind, ...] = ("exclusive", "threshold", "count")
+"""The kinds of feature that, together, code the one value of an attribute."""
 _HEADER = "% A committee of features. Use it with: kgcluster cluster CLASS --committee FILE\n"
 
 
@@ -128,10 +130,16 @@ def _optimised(table: FeatureTable, size: int, optimiser: Optimiser, seed: int) 
         return table.take_features(table.features.template[:0])
     by_column = table.matrix.tocsc()
     columns = [by_column[:, list(member)].sum(axis=1)[:, None] == len(member) for member in members]
-    features = Features.of(
-        Feature(all_of(table.features[column].concept for column in member), COMMITTEE)
-        for member in members
-    )
+    variables = table.features.attributes(*ONE_VARIABLE)
+
+    def joined(member: Member) -> Feature:
+        """Values of one attribute stay marked as such, or they would look like structure."""
+        is_value = len(member) == 1 and variables[member[0]] >= 0
+        attribute = str(variables[member[0]] if is_value else member)
+        concept = all_of(table.features[column].concept for column in member)
+        return Feature(concept, COMMITTEE, attribute=attribute)
+
+    features = Features.of(map(joined, members))
     return replace(table, matrix=hstack([*map(csr_array, columns)], "csr"), features=features)
 
 

@@ -14,9 +14,9 @@ from kgcluster.engine.hbam import fit_hbam
 from kgcluster.engine.measures import stability
 from kgcluster.engine.tree import Decision, Fit, Indices, Model, Reason, Tree
 from kgcluster.errors import InputError
-from kgcluster.graph.features.features import Kind
+from kgcluster.graph.features.features import Features
 from kgcluster.graph.features.table import FeatureTable
-from kgcluster.workflows.committees import COMMITTEE
+from kgcluster.workflows.committees import COMMITTEE, ONE_VARIABLE
 from kgcluster.workflows.methods import Fitted, Job, Options, Placed
 
 OPTIONS = {
@@ -25,7 +25,6 @@ OPTIONS = {
         {"k", "threshold", "p", "unique_names", "max_iterations", "search", "distance", "stability"}
     ),
 }
-_ONE_VARIABLE: tuple[Kind, ...] = ("exclusive", "threshold", "count")
 
 
 def fit(job: Job) -> Fitted:
@@ -92,15 +91,22 @@ def _sizes(job: Job) -> Sequence[int | None]:
     return sizes * (classes // len(sizes))
 
 
+def _is_committee(features: Features) -> bool:
+    return all(feature.family == COMMITTEE for feature in features.templates)
+
+
+def _variables(features: Features) -> Indices:
+    return features.attributes() if _is_committee(features) else features.attributes(*ONE_VARIABLE)
+
+
 def _profile(options: Options, table: FeatureTable) -> Callable[..., Fit]:
     from kgcluster.engine.profile import fit_profile  # loads numba, which `why` does not need
 
     matrix, features = table.matrix, table.features
-    weights, variables = features.weights, features.attributes(*_ONE_VARIABLE)
-    chosen = all(feature.family == COMMITTEE for feature in features.templates)
-    if chosen and len(features) <= LARGEST_COMMITTEE:  # each is a question, and "no" is an answer
+    weights, variables = features.weights, _variables(features)
+    if _is_committee(features) and len(features) <= LARGEST_COMMITTEE:  # "no" is an answer too
         matrix = _with_negations(matrix)
-        weights, variables = np.tile(weights, 2), np.tile(np.arange(len(features)), 2)
+        weights, variables = np.tile(weights, 2), np.tile(variables, 2)
     fine, min_size = options.get("fine", False), options.get("min_size", 1)
     return partial(fit_profile, matrix, weights, variables, fine=fine, min_size=min_size)
 
@@ -109,7 +115,7 @@ def _published(options: Options, table: FeatureTable, space: Space | None) -> Ca
     return partial(
         fit_hbam,
         table.matrix,
-        table.features.attributes(*_ONE_VARIABLE),
+        _variables(table.features),
         threshold=options.get("threshold"),
         p=options.get("p", 1),
         unique_names=options.get("unique_names", False),
