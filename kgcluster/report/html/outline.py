@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kgcluster.results.runs import Cluster, Named, Run
 
-_MEMBERS_SHOWN = 40
+_MEMBERS_SHOWN = 24
 _FIRST_HUE = 255
 _GOLDEN_ANGLE = 137.5  # neighbouring leaves differ most in colour, however many there are
 

@@ -33,6 +33,7 @@ def render_report(run: Run, evaluations: Sequence[Evaluation] = ()) -> str:
     return environment.get_template("report.html").render(
         run=run,
         outline=outline,
+        shared_opening=figures.shared_opening,
         heat_maps=figures.heat_maps(outline),
         block_matrices=figures.block_matrices(run, outline),
         evaluations=[(evaluation, Markup(roc_svg(evaluation))) for evaluation in evaluations],

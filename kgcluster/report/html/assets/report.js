@@ -64,6 +64,7 @@ function hitElement([anchor, name, id]) {
   const row = rows.get(anchor);
   const hit = Object.assign(element(row ? "a" : "p"), { title: id });
   const words = element("span", name);
+  if (id !== name) words.append(element("small", id));
   words.append(element("small", row ? row.querySelector(".label").textContent : "Nothing is known of it"));
   if (row) {
     hit.href = `#${anchor}`;
