@@ -146,3 +146,17 @@ def test_an_adopted_label_is_a_class_until_it_is_unloaded(graph: KnowledgeGraph,
     assert cli("unload", adoption.source).exit_code == 0
     with pytest.raises(InputError):
         graph.query("moggy(X)")
+
+
+def test_a_run_and_its_adopted_label_keep_their_hierarchy_and_entities(
+    graph: KnowledgeGraph,
+) -> None:
+    places = "".join(f"inside(t{n}, c{n % 2}). person(p{n}). born(p{n}, t{n})." for n in range(24))
+    graph.load_text(places + "inside(c0, world). inside(c1, world).", name="people")
+    listed = [f"p{n}" for n in range(20)]
+    run = graph.cluster("person", k=2, hierarchies=["inside"], entities=listed)
+    assert graph.show().changes is None
+
+    graph.adopt(leaf_of(run, "p0").id, "native")
+
+    assert {row["X"] for row in graph.query("native(X)")} == set(listed[::2])

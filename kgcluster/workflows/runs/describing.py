@@ -112,7 +112,9 @@ def blocks_of(run: str, snapshots: Sequence[Snapshot], blocks: Sequence[NodeBloc
 
 def _scored(label: Label, covered: NDArray[np.bool_], members: NDArray[np.bool_]) -> Label:
     precision, recall = fit_scores(int((covered & members).sum()), covered.sum(), members.sum())
-    return replace(label, precision=precision, recall=recall)
+    if (precision, recall) == (label.precision, label.recall):
+        return label
+    return replace(label, precision=precision, recall=recall, notes=())  # they quote the old scores
 
 
 def _rates(

@@ -65,10 +65,14 @@ def make_run(
 
 
 def _predecessor(entries: Sequence[Entry], request: Request) -> Entry | None:
-    """The latest run of the same classes by the same method."""
-    wanted = request.classes, request.method
-    alike = (e for e in reversed(entries) if (e.heading.classes, e.heading.method) == wanted)
-    return next(alike, None)
+    """The latest run that asked for the same entities, by the same method."""
+
+    def gist(one: Request) -> object:
+        return one.classes, one.where, one.entities, one.method
+
+    return next(
+        (e for e in reversed(entries) if gist(Request.of(e.heading)) == gist(request)), None
+    )
 
 
 def _record(
