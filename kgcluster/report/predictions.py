@@ -54,7 +54,7 @@ def render_evaluation(result: Evaluation) -> RenderableType:
         ),
     ]
     for end, error in result.rmse_of_means.items():
-        parts.append(styled(f"The mean of each {end} has RMSE {error:.3f}."))
+        parts.append(styled(f"RMSE of the mean per {end}: {error:.3f}"))
     if len(result.values) > 1:
         rows = ([v.value, v.cases, f"{v.auc:.3f}"] for v in result.values[:_VALUES_SHOWN])
         parts += ["", table(["value", "cases", "AUC"], rows)]

@@ -116,7 +116,10 @@ class Chain:
         return found[np.argsort(-votes[votes > 0], kind="stable")]
 
     def refit_priors(self) -> None:
-        self.set_priors(self._fitter.improved(self.priors, self.evidence, self.state.size))
+        self.set_priors(self._fitter.improved(self.priors, self.evidence))
+
+    def refit_alpha(self) -> None:
+        self.priors = self._fitter.with_best_alpha(self.priors, self.state.size)
 
     def set_priors(self, priors: Priors) -> None:
         self.priors = priors

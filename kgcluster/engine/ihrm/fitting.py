@@ -63,6 +63,7 @@ class Sampler:
             chain.limit_states(self.states)
         for _ in range(2 * _ROUND):
             chain.refit_priors()
+        chain.refit_alpha()
         return chain.sample()
 
     def burnt_in(self, seed: Seed) -> Chain:
@@ -77,6 +78,8 @@ class Sampler:
                 chain.refit_priors()
                 chain.merge_greedily()
                 chain.tidy()
+                if 2 * done > sweeps:  # fitted to the start, α would keep all its many clusters
+                    chain.refit_alpha()
             if self.states and done == (sweeps + 1) // 2:
                 chain.limit_states(self.states)
             if 3 * done > sweeps:
@@ -97,6 +100,7 @@ class Sampler:
         chain = self.burnt_in(seed)
         for _ in range(10):
             chain.sweep(BEST)
+            chain.refit_alpha()
             if not chain.merge_greedily():
                 break
         chain.sweep(BEST)

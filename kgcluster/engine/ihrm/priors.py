@@ -61,7 +61,7 @@ class PriorFitter:
         closed = layout.sides[(layout.sides["closed"] == 1) & (options.prior == "fitted")]
         self._link_blocks, self._link_channels = closed["block"], closed["channel"] + LINK
 
-    def improved(self, priors: Priors, evidence: Evidence, sizes: Counts) -> Priors:
+    def improved(self, priors: Priors, evidence: Evidence) -> Priors:
         """One step for each open prior. Given the clusters, all blocks can step at once."""
         if self._open_strength.any():
             start = priors
@@ -73,10 +73,13 @@ class PriorFitter:
             priors = with_strength(_climb(lambda step: evidence(with_strength(step)), drift))
         if len(self._link_blocks):
             priors = self._improved_link_rates(priors, evidence)
-        if self._fits_alpha:
-            alpha = [_best_alpha(*of_type) for of_type in zip(sizes, priors.states, strict=True)]
-            priors = replace(priors, alpha=np.array(alpha))
         return priors
+
+    def with_best_alpha(self, priors: Priors, sizes: Counts) -> Priors:
+        if not self._fits_alpha:
+            return priors
+        alpha = [_best_alpha(*of_type) for of_type in zip(sizes, priors.states, strict=True)]
+        return replace(priors, alpha=np.array(alpha))
 
     def _improved_link_rates(self, priors: Priors, evidence: Evidence) -> Priors:
         odds = logit(priors.mean[self._link_channels])

@@ -14,7 +14,9 @@ from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.ihrm.sample import Sample
 from kgcluster.engine.measures import stability
 from kgcluster.engine.tree import Decision, Indices, Model, Reason, Tree
+from kgcluster.graph.features.table import FeatureTable
 from kgcluster.workflows.methods import Fitted, Job, NodeBlock, Placed
+from kgcluster.workflows.relational.attributes import role_of
 from kgcluster.workflows.relational.links import Link
 from kgcluster.workflows.relational.schema import Schema, read_domain, states_of
 
@@ -47,7 +49,7 @@ def fit(job: Job) -> Fitted:
         models.append(model | placing.observed(domain, options, members, own))
     blocks = sorted(_blocks(schema, domain, best), key=lambda block: -block.links)[:_MOST_BLOCKS]
     link_features = [_link_features(schema, domain, best, own) for own in range(len(tables))]
-    return Fitted(trees, models, soft, blocks, [*_readings(schema), *notes], link_features)
+    return Fitted(trees, models, soft, blocks, [*_readings(schema, tables), *notes], link_features)
 
 
 def place(job: Job, models: Sequence[Model], settled: Sequence[Indices]) -> Placed:
@@ -145,13 +147,20 @@ def _name(link: Link) -> str:
     return f"{link.title} {link.key}".strip()
 
 
-def _readings(schema: Schema) -> Iterator[str]:
+def _readings(schema: Schema, tables: Sequence[FeatureTable]) -> Iterator[str]:
     """What was assumed about the links, where the user might assume otherwise."""
     bare = {link.title for link in schema.links if link.levels is None}
     if rated := sorted({link.title for link in schema.links} - bare):
         yield (
             f"Where there is no {' or '.join(rated)} link, its value counts as unknown. "
             "--absent no also clusters by who has one."
+        )
+    roles = (role_of(feature) for table in tables for feature in table.features.templates)
+    valued = {role.title for role in roles if role is not None and role.key}
+    if outward := sorted(valued - {link.title for link in schema.links}):
+        yield (
+            f"To use the value of each {' or '.join(outward)} link, also name the class at its "
+            "other end."
         )
     if undirected := sorted({link.title for link in schema.links if link.symmetric}):
         yield f"Links read as having no direction: {', '.join(undirected)}."

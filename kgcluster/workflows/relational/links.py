@@ -176,22 +176,26 @@ def without_repeats(found: Iterable[Linked]) -> list[Linked]:
 
 
 def without_unasked(found: Sequence[Linked], options: IHRMOptions) -> list[Linked]:
-    """Leaves out the bare links behind ratings, as a missing rating is unknown."""
-    rated = {
+    """Of a rating, only the value counts: not its time, nor by default that it was given at all."""
+    valued = [each.link for each in found if each.link.levels is not None]
+    by_key = {link.title for link in valued if _is_opinion(link.key)}
+    unknown = {
         (link.title, *sorted(link.types))
-        for link, _, _ in found
-        if link.levels is not None
-        and (options.absent == "unknown" or (options.absent is None and _is_opinion(link)))
+        for link in valued
+        if options.absent == "unknown"
+        or (options.absent is None and _is_opinion(f"{link.title} {link.key}"))
     }
-    return [
-        each
-        for each in found
-        if each.link.levels is not None or (each.link.title, *sorted(each.link.types)) not in rated
-    ]
+
+    def counts(link: Link) -> bool:
+        if link.levels is None:
+            return (link.title, *sorted(link.types)) not in unknown
+        return link.title not in by_key or _is_opinion(link.key)
+
+    return [each for each in found if counts(each.link)]
 
 
-def _is_opinion(link: Link) -> bool:
-    return any(_OPINION.fullmatch(word.lower()) for word in words_of(f"{link.title} {link.key}"))
+def _is_opinion(name: str) -> bool:
+    return any(_OPINION.fullmatch(word.lower()) for word in words_of(name))
 
 
 def _node_positions(facts: Facts) -> list[int]:
