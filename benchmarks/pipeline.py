@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -142,23 +143,32 @@ def beside_gds(arguments: argparse.Namespace) -> None:
         print(f"{len(tags):,} entities, {sum(map(len, tags)):,} links, k = {GROUPS}")
         write = graph.connection.run_once
         ours, theirs = [], []
+        server = psutil.Process(store.status().pid)
+
+        def with_cpu(work: Callable[[], Any]) -> tuple[float, float, Any]:
+            """Seconds, the CPU seconds of client and server together, and the result."""
+            before = time.process_time() + sum(server.cpu_times()[:2])
+            took, result = seconds(work)
+            return took, time.process_time() + sum(server.cpu_times()[:2]) - before, result
+
         for _ in range(1 + arguments.repeats):
-            took, _ = seconds(lambda: [write(step, k=GROUPS) for step in GDS_STEPS])
+            took, cpu, _ = with_cpu(lambda: [write(step, k=GROUPS) for step in GDS_STEPS])
             found = write(
                 "MATCH (i:Item) WITH i, i.community AS c REMOVE i.community RETURN i.id, c"
             )
-            theirs.append((took, nmi(truth, {item: community for item, community in found})))  # noqa: C416
+            theirs.append((took, cpu, nmi(truth, {item: community for item, community in found})))  # noqa: C416
             write("CALL gds.graph.drop('g') YIELD graphName RETURN graphName")
             for earlier in graph.runs():
                 graph.drop(earlier.name)
             with profiled() as spent:
-                took, run = seconds(lambda: graph.cluster("Item", k=GROUPS))
+                took, cpu, run = with_cpu(lambda: graph.cluster("Item", k=GROUPS))
             ours.append(
-                (took, nmi(truth, {row["entity"]: row["cluster"] for row in run.records()}))
+                (took, cpu, nmi(truth, {row["entity"]: row["cluster"] for row in run.records()}))
             )
         for tool, results in ("GDS", theirs), ("kgcluster", ours):
-            took, score = np.median(results[1:], axis=0)
-            print(f"{tool:<10}{took:6.2f} s  NMI {score:.3f}  (first, cold: {results[0][0]:.2f} s)")
+            took, cpu, score = np.median(results[1:], axis=0)
+            print(f"{tool:<10}{took:6.2f} s  CPU {cpu:6.2f} s  NMI {score:.3f}", end="")
+            print(f"  (first, cold: {results[0][0]:.2f} s)")
         print(profile_text(spent))
         for command in ("why", "similar"):
             line = [sys.executable, "-m", "kgcluster", command, "item7", "--store", str(store.path)]
