@@ -177,7 +177,6 @@ class Change:
         read = [step for step in steps if step.status != "relinked"]
         begun = [replace(s, digest="") for s in (*self._removed, *(step.source for step in read))]
         begun += [step.source for step in steps if step.status == "relinked"]
-        connection.write(cypher.query("ingest/unique_ids"))
         save_sources(connection, [replace(source, finished=False) for source in begun])
         for source in (*self._removed, *(step.source for step in read if step.status != "loaded")):
             source.discard_stored(connection)

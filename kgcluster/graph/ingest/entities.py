@@ -37,11 +37,13 @@ class Entities:
             source, of_source = by_source.popitem()
             for id, claim in of_source.items():
                 claims.setdefault(id, {})[source] = claim
-        if retracted:
-            for id in self._stated_by(retracted):
+        is_first = not self._read("count_entities")["count"]
+        if not is_first:
+            self._index()
+            for id in self._stated_by(retracted) if retracted else ():
                 claims.setdefault(id, {})
         with progress.task("Writing entities", len(claims)) as advance:
-            changes = self._changes(claims, set(retracted), advance)
+            changes = () if is_first else self._changes(claims, set(retracted), advance)
             for _ in send_all(batched(changes, _size), self._update):
                 pass
             fresh = (self._row(id, said) for id, said in claims.items() if id not in self.nodes)
@@ -49,6 +51,11 @@ class Entities:
                 self.nodes.update(created)
                 self.new_nodes.update(node for _, node in created)
                 advance(len(created))
+            if is_first:  # an index is built faster at once than entry by entry
+                self._index()
+
+    def _index(self) -> None:
+        self._connection.write(cypher.query("ingest/unique_ids"))
 
     def _stated_by(self, sources: Collection[int]) -> Iterator[str]:
         after = ""
@@ -60,8 +67,6 @@ class Entities:
         self, claims: dict[str, dict[int, Claim]], retracted: set[int], advance: progress.Advance
     ) -> Iterator[Row]:
         """An update for each node that exists and whose claims change."""
-        if not self._read("count_entities")["count"]:
-            return
         for found in send_all(chunks(list(claims), 5_000), self._find):
             for node, labels, properties in found:
                 id = properties["id"]
@@ -79,7 +84,7 @@ class Entities:
         sources, said = properties["_sources"], list(map(json.loads, properties["_said"]))
         if len(said) != 1 or isinstance(said[0], dict):
             return dict(zip(sources, said, strict=True))
-        claim = {key: properties[key] for key in ("_key", "_aliases") if key in properties}
+        claim: Claim = {key: properties[key] for key in ("_key", "_aliases") if key in properties}
         for key in properties.keys() & self._kinds.keys():
             if values := _as_stated(properties[key], self._kinds[key]):
                 claim[key] = values if len(values) > 1 else values[0]
