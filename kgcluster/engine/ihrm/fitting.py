@@ -66,19 +66,25 @@ class Sampler:
         chain.refit_alpha()
         return chain.sample()
 
-    def burnt_in(self, seed: Seed) -> Chain:
-        """A chain that has run for `options.sweeps`, with its priors fitted along the way."""
+    def burnt_in(self, seed: Seed, fine: bool = False) -> Chain:
+        """A chain that has run for `options.sweeps`, with its priors fitted along the way.
+
+        Fitted from the start, α keeps many small clusters alive. That is `fine`: it makes for a
+        worse report, and better predictions.
+        """
         rng, sweeps = np.random.default_rng(np.array(seed).astype(np.uint64)), self.options.sweeps
         chain = Chain(*self._prepared, self.options, self._first_clusters(rng), rng)
         for _ in range(_ROUND):  # merging under unfitted priors would ruin the start
             chain.refit_priors()
+        if fine:
+            chain.refit_alpha()
         for done in range(1, sweeps + 1):
             chain.sweep()
             if done % _ROUND == 0:
                 chain.refit_priors()
                 chain.merge_greedily()
                 chain.tidy()
-                if 2 * done > sweeps:  # fitted to the start, α would keep all its many clusters
+                if fine or 2 * done > sweeps:
                     chain.refit_alpha()
             if self.states and done == (sweeps + 1) // 2:
                 chain.limit_states(self.states)

@@ -140,11 +140,11 @@ def _views(domain: Domain, chains: int, seed: Seed) -> list[Domain]:
 
 
 def _relation_chain(sampler: Sampler, seed: Seed) -> list[Sample]:
-    return sampler.burnt_in(seed).draws(_DRAWS)
+    return sampler.burnt_in(seed, fine=True).draws(_DRAWS)
 
 
 def _attribute_chain(sampler: Sampler, seed: Seed) -> Member:
-    chain = sampler.burnt_in(seed)
+    chain = sampler.burnt_in(seed, fine=True)
     samples = chain.draws(_DRAWS)
     blind = chain.priors.strength.copy()
     blind[0] = _INDIFFERENT
