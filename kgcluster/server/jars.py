@@ -2,18 +2,20 @@
 
 import hashlib
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
+import requests
 from filelock import FileLock
 from platformdirs import user_cache_path
+from requests.adapters import HTTPAdapter, Retry
 
 from kgcluster import progress
 from kgcluster.errors import ServerError
 
 _PARALLEL_DOWNLOADS = 8
+_RETRIES = Retry(total=3, backoff_factor=0.2, status_forcelist=(429, 500, 502, 503, 504))
 
 
 def ensure_jars(release: str) -> Path:
@@ -43,51 +45,54 @@ def jar_name(coordinates: str) -> str:
     return coordinates.replace(":", "-") + ".jar"
 
 
-def download(coordinates: str, folder: Path) -> Path:
-    """Fetch one jar into a folder laid out as a Maven repository, unless it is there. Unchecked."""
+def download(coordinates: str, folder: Path, session: requests.Session | None = None) -> Path:
+    """Fetch one jar into a folder, unless it is there. Its sum is not checked."""
     from jgo.maven import MavenContext
-    from requests import RequestException
 
-    mirror = os.environ.get("KGCLUSTER_MAVEN_MIRROR")
-    context = MavenContext(
-        repo_cache=folder,
-        local_repos=[],
-        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        timeout=30,
-    )
-    group, artifact, version, *classifier = coordinates.split(":")
+    jar = folder / jar_name(coordinates)
+    if jar.exists():
+        return jar
+    # jgo knows the repository and its layout, but would open two connections for each jar.
+    maven, mirror = MavenContext(), os.environ.get("KGCLUSTER_MAVEN_MIRROR")
+    group, name, version, *classifier = coordinates.split(":")
+    artifact = maven.project(group, name).at_version(version).artifact(*classifier)
+    repository = (mirror or maven.remote_repos["central"]).rstrip("/")
+    url = f"{repository}/{artifact.component.path_prefix.as_posix()}/{artifact.filename}"
     try:
-        component = context.project(group, artifact).at_version(version)
-        return Path(component.artifact(*classifier).resolve())
-    except (RequestException, RuntimeError):
+        response = (session or requests).get(url, timeout=60)
+        response.raise_for_status()
+    except requests.RequestException:
         # The library's message holds the address, and a mirror's address may hold a password.
         raise ServerError(
             f"Cannot fetch {coordinates} from {'your Maven mirror' if mirror else 'Maven Central'}"
             ". The local server is downloaded once, which needs a network. Check the connection "
             "or KGCLUSTER_MAVEN_MIRROR, or set NEO4J_URI to use another server."
         ) from None
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = jar.with_suffix(".part")
+    draft.write_bytes(response.content)
+    return draft.replace(jar)
 
 
 def _fetch_all(sums: dict[str, str], folder: Path, advance: progress.Advance) -> None:
-    incoming = folder / "incoming"
-    shutil.rmtree(incoming, ignore_errors=True)  # half a download would be taken for a whole one
-
     def fetch(coordinates: str) -> None:
-        jar = download(coordinates, incoming)
+        (folder / jar_name(coordinates)).unlink(missing_ok=True)
+        jar = download(coordinates, folder, session)
         if _sha256(jar) != sums[coordinates]:
+            jar.unlink()
             raise ServerError(
                 f"The download of {coordinates} does not have the expected SHA-256 sum, so it was "
                 "discarded. Try again; if it persists, something on the way alters the file."
             )
-        jar.replace(folder / jar_name(coordinates))
 
-    pool = ThreadPoolExecutor(_PARALLEL_DOWNLOADS)
-    try:
-        for _ in pool.map(fetch, sums):
-            advance(1)
-    finally:
-        pool.shutdown(cancel_futures=True)
-        shutil.rmtree(incoming, ignore_errors=True)
+    with requests.Session() as session, ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRIES))
+        try:
+            for _ in pool.map(fetch, sums):
+                advance(1)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _sha256(path: Path) -> str | None:
