@@ -1,7 +1,7 @@
 """The schedule of a chain, and several chains side by side."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -111,9 +111,6 @@ class Sampler:
                 break
         chain.sweep(BEST)
         return chain.sample()
-
-    def on(self, domain: Domain) -> "Sampler":
-        return replace(self, domain=domain)
 
 
 def in_parallel(

@@ -22,6 +22,7 @@ from kgcluster.engine.ihrm.sample import Sample
 from kgcluster.engine.tree import Decision, Floats, Indices, Model, Placement, Reason
 
 _REASONS = 5
+_CHUNK = 50_000
 
 
 class LinkColumns(NamedTuple):
@@ -96,10 +97,14 @@ def observed(
 
 def place(model: Model) -> Placement:
     """The likeliest cluster of each observed entity. It fits nowhere if a new one is likelier."""
-    scores = _scores(model, _unpacked(model, "ones"), _unpacked(model, "passed"))
-    cluster = scores[:, :-1].argmax(axis=1)
-    chance = softmax(scores, axis=1)[np.arange(len(cluster)), cluster]
-    return Placement(cluster, chance, scores.argmax(axis=1) != cluster)
+    ones, passed = _unpacked(model, "ones"), _unpacked(model, "passed")
+    parts = []
+    for start in range(0, ones.shape[0], _CHUNK):
+        scores = _scores(model, ones[start : start + _CHUNK], passed[start : start + _CHUNK])
+        cluster = scores[:, :-1].argmax(axis=1)
+        chance = softmax(scores, axis=1)[np.arange(len(cluster)), cluster]
+        parts.append((cluster, chance, scores.argmax(axis=1) != cluster))
+    return Placement(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def explain(model: Model, row: int, cluster: int) -> Decision:

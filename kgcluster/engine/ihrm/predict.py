@@ -45,7 +45,7 @@ class AttributeEnsemble:
         """
         chains = samplers[0].options.chains or _CHAINS
         jobs = [
-            (sampler.on(view), (seed, number, chain))
+            (sampler, view, (seed, number, chain))
             for number, sampler in enumerate(samplers)
             for chain, view in enumerate(_views(sampler.domain, chains, (seed, number)))
         ]
@@ -143,14 +143,14 @@ def _relation_chain(sampler: Sampler, seed: Seed) -> list[Sample]:
     return sampler.burnt_in(seed, fine=True).draws(_DRAWS)
 
 
-def _attribute_chain(sampler: Sampler, seed: Seed) -> Member:
-    chain = sampler.burnt_in(seed, fine=True)
+def _attribute_chain(sampler: Sampler, view: Domain, seed: Seed) -> Member:
+    chain = replace(sampler, domain=view).burnt_in(seed, fine=True)
     samples = chain.draws(_DRAWS)
     blind = chain.priors.strength.copy()
     blind[0] = _INDIFFERENT
     chain.set_priors(replace(chain.priors, strength=blind))
     unaided = replace(chain.sample(), strength=samples[-1].strength)
-    return Member(samples, _left_out_fit(sampler.domain.attributes[0], unaided))
+    return Member(samples, _left_out_fit(view.attributes[0], unaided))
 
 
 def _left_out_fit(target: Attribute, sample: Sample) -> Floats:

@@ -71,12 +71,9 @@ class Grouping:
             group[columns[~taken]] = -1
             if taken.sum() == 1:  # the one value that there is says something only by being there
                 reading[number] = Reading.FLAGS
-        plain = options.ontology == "enhanced"
-        return cls(
-            group,
-            reading,
-            np.zeros((0, 2), np.int64) if plain else _above(knowledge, table.features),
-        )
+        if options.ontology == "enhanced":  # the table has the ancestors' columns already
+            return cls(group, reading, np.zeros((0, 2), np.int64))
+        return cls(group, reading, _above(knowledge, features))
 
     @classmethod
     def from_model(cls, model: Model) -> Grouping:
