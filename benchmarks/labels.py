@@ -4,7 +4,8 @@
 
 Clusters: each of eight sets is clustered at its true k; every leaf's label is learnt on half of the
 entities and scored on the other half. Family: the 18 problems of the family benchmark, by 10-fold
-cross-validation. The benchmark empties the store that it is given.
+cross-validation. Seconds are CPU time for building the candidate conditions and searching.
+It runs on a local store of its own.
 """
 
 import argparse
@@ -15,11 +16,13 @@ from pathlib import Path
 
 import numpy as np
 from datasets import DATASETS
+from pipeline import fresh_store
 
 from kgcluster import KnowledgeGraph
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features
 from kgcluster.logic.english import english
+from kgcluster.server import ServerOptions
 from kgcluster.workflows.learners import EXACT, OVERVIEW, Searcher
 
 FOLDS = 10
@@ -87,11 +90,10 @@ def family_problems(graph: KnowledgeGraph, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--store", default="benchmark")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", choices=["clusters", "family"])
     arguments = parser.parse_args()
-    with KnowledgeGraph(store=arguments.store) as graph:
+    with fresh_store(ServerOptions()) as store, KnowledgeGraph(store=store) as graph:
         if arguments.only != "family":
             held_out_clusters(graph, arguments.data, arguments.seeds)
         if arguments.only != "clusters":

@@ -30,7 +30,7 @@ _REPEATED = 0.1
 """The share of its price that a literal costs in a second clause, as it is written only once."""
 _HOPELESS = 0.5
 """Below this F1, a second start is not worth its time."""
-_SHUFFLES = 2
+_MOST_SHUFFLES = 9
 _TOO_MANY_TO_FIT_BY_CHANCE = 150
 
 
@@ -66,14 +66,21 @@ class LabelSearch:
         clauses = [tuple(map(pool.literal, clause)) for clause in best]
         return Found(clauses, _f1(pool, best))
 
-    def chance(self, population: Indices, size: int, literals: int) -> float:
-        """The mean F1 of labels of so many literals for `size` rows drawn at random."""
-        if not literals or min(size, len(population) - size) >= _TOO_MANY_TO_FIT_BY_CHANCE:
-            return 2 * size / (size + len(population))
-        random = np.random.default_rng(self.seed)
-        orders = (random.permutation(population) for _ in range(_SHUFFLES))
-        alike = replace(self, max_in_all=literals)
-        return float(np.mean([alike.find(rows[:size], rows[size:]).f1 for rows in orders]))
+    def chance(self, population: Indices, size: int, literals: int, f1: float) -> float:
+        """The best F1 of labels of so many literals for `size` rows drawn at random.
+
+        Draws go on for as long as it is in doubt whether the given F1 beats them.
+        """
+        best, smaller = 2 * size / (size + len(population)), min(size, len(population) - size)
+        if not literals or smaller >= _TOO_MANY_TO_FIT_BY_CHANCE:
+            return best
+        random, alike = np.random.default_rng(self.seed), replace(self, max_in_all=literals)
+        for _ in range(_MOST_SHUFFLES):
+            rows = random.permutation(population)
+            best = max(best, alike.find(rows[:size], rows[size:]).f1)
+            if not 0 < f1 - best < 1.5 / np.sqrt(smaller):
+                break
+        return best
 
     def _covering(self, pool: Pool, beta: float) -> _Draft:
         best: _Draft = []

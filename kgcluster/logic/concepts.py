@@ -29,6 +29,8 @@ class Role:
     whose values are never named, such as a fax number, is its own noun."""
     attribute: bool = field(default=False, compare=False)
     """Whether the other end is a value."""
+    several: bool = field(default=False, compare=False)
+    """Whether it is an attribute of which an entity can have several values."""
     category: bool = field(default=False, compare=False)
     """Whether it picks one of a few nodes, and so reads like an attribute."""
     numbered: bool = field(default=False, compare=False)
@@ -37,6 +39,9 @@ class Role:
     @property
     def predicate(self) -> Predicate:
         return Predicate(self.name, self.arity)
+
+    def reverses(self, other: Role) -> bool:
+        return self.predicate == other.predicate and self.position != other.position
 
     @property
     def others(self) -> list[int]:

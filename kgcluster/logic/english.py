@@ -1,6 +1,5 @@
 """Concepts in English: "Female and has a sibling who has a child"."""
 
-import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +13,6 @@ from kgcluster.logic.concepts import (
     Equals,
     Goal,
     Instance,
-    Is,
     Lacks,
     Range,
     Some,
@@ -22,20 +20,21 @@ from kgcluster.logic.concepts import (
     conjuncts,
     parts_of,
 )
-from kgcluster.logic.terms import Value, is_iri
+from kgcluster.logic.english_names import bounds_text, names_text, objects_text, range_text
+from kgcluster.logic.terms import is_iri
 from kgcluster.logic.words import (
     Phrase,
     a,
-    is_participle,
+    attribute_name,
+    counted,
+    for_several,
     is_plural,
     means_people,
-    plural,
     relation_phrase,
     singular,
     words_of,
 )
 
-_LONGEST_VALUE = 60
 _NOUN_ENDING = re.compile(r"(er|or|ent|ant|ist|ion|ee|man|son)$")
 
 
@@ -65,41 +64,14 @@ def english(concept: Concept) -> str:
 def _about_one_link(concept: Concept) -> str:
     """Says the verb once: "is annotated with transport but not membrane"."""
     links = [part for part in parts_of(concept) if isinstance(part, Some)]
-    if len({link.role for link in links}) != 1 or (role := links[0].role).attribute:
+    if len({link.role for link in links}) != 1 or not (objects := objects_text(concept)):
         return ""
+    if (role := links[0].role).several:
+        return f"{attribute_name(role.title)} includes {objects}"
     phrase = relation_phrase(role.title)
-    if role.arity > 2 or role.position or role.category or not (objects := _objects(concept)):
+    if role.arity > 2 or role.position or role.category or role.attribute:
         return ""
     return f"{phrase.words if phrase.is_verb else f'has {phrase.words}'} {objects}"
-
-
-def _objects(concept: Concept) -> str:
-    match concept:
-        case Some(_, (filler,), 1):
-            return _names(filler)
-        case AnyOf(parts) if all(texts := [_objects(part) for part in parts]):
-            return ", or ".join(texts)
-        case AllOf(parts):
-            had = [(_objects(part), part) for part in parts if not isinstance(part, Lacks)]
-            lacked = [_objects(part.concept) for part in parts if isinstance(part, Lacks)]
-            if had and all(text for text, _ in had) and all(lacked):
-                texts = [f"({text})" if " or " in text else text for text, _ in had]
-                return " but not ".join(filter(None, [" and ".join(texts), " or ".join(lacked)]))
-    return ""
-
-
-def value_text(value: Value) -> str:
-    match value:
-        case bool():
-            return "true" if value else "false"
-        case float():
-            return repr(value).removesuffix(".0")
-        case datetime.datetime():
-            return value.isoformat(" ").removesuffix("+00:00").removesuffix(" 00:00:00")
-        case str() if not value.strip():
-            return f'"{value}"'
-    text = str(value)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
 
 
 def _reading_order(concept: Concept) -> tuple[bool, bool, bool]:
@@ -134,26 +106,29 @@ def _clause(concept: Concept, negated: bool = False) -> _Clause:
             return _Clause(f"{is_} {a(singular(title)) if noun and title.isalnum() else title}")
         case Some(role) if role.arity > 2 and not role.key:
             return _fact(concept, negated)
+        case Some(role, (filler,), 1) if role.several and (names := names_text(filler)):
+            verb = "does not include" if negated else "includes"
+            return _Clause(f"{attribute_name(role.title)} {verb} {names}", "whose")
         case Some(role, (filler,), at_least) if role.attribute and at_least == 1 and not role.noun:
             return _attribute(role.title, filler, negated)
         case Some(role):
             phrase = relation_phrase(role.title)
             if role.attribute:
-                name = " ".join(words_of(role.title)).removeprefix("has ")
+                name = attribute_name(role.title)
                 suffix = " value" if not role.noun else " entry" if name[-1].isdigit() else ""
                 phrase = Phrase(name + suffix)
             worded = _verb_link if phrase.is_verb else _noun_link
             return worded(concept, phrase, negated)
-        case AllOf() | AnyOf() if not _names(concept):
+        case AllOf() | AnyOf() if not names_text(concept):
             return _Clause(f"{is_} ({english(concept)})")
         case Under(_, title):
             return _Clause(f"{is_} under {title}")
-    return _Clause(f"{is_} {_names(concept) or _bounds(concept)}")
+    return _Clause(f"{is_} {names_text(concept) or bounds_text(concept)}")
 
 
 def _attribute(title: str, filler: Concept, negated: bool) -> _Clause:
     words = words_of(title)
-    name = " ".join(words).removeprefix("has ")
+    name = attribute_name(title)
     match filler:
         case AllOf(()):
             return _Clause(f"has {'no' if negated else 'a'} value for {name}")
@@ -172,40 +147,9 @@ def _attribute(title: str, filler: Concept, negated: bool) -> _Clause:
 
 def _compared(name: str, filler: Concept) -> str:
     if not isinstance(filler, Range):
-        return f"{name} {'=' if _names(filler) else 'that'} {_names(filler) or _clause(filler)[0]}"
-    bounds = [bound for bound in (filler.low, filler.high) if bound is not None]
-    years = is_participle(name) and all(isinstance(b, int) and 1000 < b < 2200 for b in bounds)
-    if len(bounds) == 2 and not years and isinstance(bounds[0], int | float):
-        return f"{value_text(bounds[0])} ≤ {name} < {value_text(bounds[1])}"
-    return f"{name} {_bounds(filler, years)}"
-
-
-def _bounds(bounded: Concept, years: bool = False) -> str:
-    assert isinstance(bounded, Range)
-    dated = years or isinstance(bounded.low or bounded.high, datetime.date | datetime.time)
-    signs = ("from", "before") if dated else ("≥", "<")
-    pairs = zip(signs, (bounded.low, bounded.high), strict=True)
-    texts = [f"{sign} {value_text(bound)}" for sign, bound in pairs if bound is not None]
-    if dated and bounded.high is None:
-        return texts[0].replace("from", "in" if years else "is", 1) + " or later"
-    return (" to " if dated else " and ").join(texts)
-
-
-def _names(filler: Concept) -> str:
-    """The filler as names, if it is no more than that: "red or green"."""
-    match filler:
-        case Is(_, title) | Under(_, title):
-            return _set_off(title)
-        case Equals(value):
-            return _set_off(value_text(value))
-        case AnyOf(parts) if all(names := [_names(part) for part in parts]):
-            return f"{', '.join(names[:-1])} or {names[-1]}"
-    return ""
-
-
-def _set_off(name: str) -> str:
-    """Quotes a name that could be read as several."""
-    return f'"{name}"' if re.search(r", | (and|or|but) ", name) else name
+        names = names_text(filler)
+        return f"{name} = {names}" if names else f"{name} that {_clause(filler).text}"
+    return range_text(name, filler)
 
 
 def _noun_link(link: Some, phrase: Phrase, negated: bool) -> _Clause:
@@ -213,20 +157,22 @@ def _noun_link(link: Some, phrase: Phrase, negated: bool) -> _Clause:
     role, filler, noun = link.role, link.fillers[0], phrase.words
     if role.position == 1 and not (role.noun or is_iri(role.name) or role.title.startswith("has")):
         # In Datalog, publication(Title, Author) does not make the author a publication.
-        start = _names(filler) or (_object(replace(link, at_least=1), False) * (filler != ANYTHING))
-        links = _counted(
+        start = names_text(filler) or (
+            _object(replace(link, at_least=1), False) * (filler != ANYTHING)
+        )
+        links = counted(
             f"{noun} link" if start else f"incoming {noun} link", link.at_least, negated
         )
         return _Clause(f"has {links}{start and ' from '}{start}{_property(link)}")
     if role.position == 1:
         verb = Phrase(f"is {a(noun)} of", f"is not {a(noun)} of")
         return _Clause(_verb_and_object(link, verb, negated))
-    if role.category and (filler == ANYTHING or _names(filler)):
+    if role.category and (filler == ANYTHING or names_text(filler)):
         return _attribute(noun, filler, negated)
-    if link.at_least == 1 and (names := _names(filler)):
+    if link.at_least == 1 and (names := names_text(filler)):
         return _Clause(f"{'does not have' if negated else 'has'} {noun} {names}{_property(link)}")
     conditions = _conditions(conjuncts(filler), means_people(noun, role.noun), link.at_least > 1)
-    return _Clause(f"has {_counted(noun, link.at_least, negated)}{conditions}{_property(link)}")
+    return _Clause(f"has {counted(noun, link.at_least, negated)}{conditions}{_property(link)}")
 
 
 def _verb_link(link: Some, verb: Phrase, negated: bool) -> _Clause:
@@ -236,17 +182,17 @@ def _verb_link(link: Some, verb: Phrase, negated: bool) -> _Clause:
     if " " not in verb.words and verb.words.endswith("ed"):
         passive = Phrase(f"is {verb.words} by", f"is not {verb.words} by")
         return _Clause(_verb_and_object(link, passive, negated))
-    if link.at_least == 1 and (names := _names(link.fillers[0])):
+    if link.at_least == 1 and (names := names_text(link.fillers[0])):
         subject, words = names, verb.negated if negated else verb.words
     else:
         subject, words = _object(link, negated), verb.words
         if link.at_least > 1:
-            words = _for_several(words)
+            words = for_several(words)
     return _Clause(f"{subject} {words} it{_property(link)}", "such that")
 
 
 def _verb_and_object(link: Some, verb: Phrase, negated: bool) -> str:
-    if link.at_least == 1 and (names := _names(link.fillers[0])):
+    if link.at_least == 1 and (names := names_text(link.fillers[0])):
         return f"{verb.negated if negated else verb.words} {names}{_property(link)}"
     # "takes course" and "GraduateCourse" make "takes a GraduateCourse"
     start, _, last = verb.words.rpartition(" ")
@@ -268,15 +214,7 @@ def _object(link: Some, negated: bool) -> str:
     conditions = _conditions(parts, means_people(noun, link.role.noun), link.at_least > 1)
     if not noun and link.at_least == 1:
         return ("nothing" if negated else "something") + conditions
-    return _counted(noun or "thing", link.at_least, negated) + conditions
-
-
-def _counted(noun: str, at_least: int, negated: bool) -> str:
-    if at_least == 1:
-        return f"no {noun}" if negated else a(noun)
-    if negated:
-        return f"at most {at_least - 1} {noun if at_least == 2 else plural(noun)}"
-    return f"{at_least} or more {plural(noun)}"
+    return counted(noun or "thing", link.at_least, negated) + conditions
 
 
 def _conditions(parts: Sequence[Concept], people: bool, several: bool) -> str:
@@ -288,7 +226,7 @@ def _conditions(parts: Sequence[Concept], people: bool, several: bool) -> str:
             text, link = text.removesuffix(" it"), "that"
         elif link == "that":
             link = "who" if people else link
-            text = _for_several(text) if several else text
+            text = for_several(text) if several else text
         start = next((s for s in (f"{link} is ", f"{link} are ") if previous.startswith(s)), "")
         previous, same_link = f"{link} {text}", previous.startswith(f"{link} ") and link != "whose"
         if start and previous.startswith(start):
@@ -296,16 +234,6 @@ def _conditions(parts: Sequence[Concept], people: bool, several: bool) -> str:
         else:
             texts.append(text if same_link else previous)
     return f" {_joined(texts, 'and')}" if texts else ""
-
-
-def _for_several(verb_phrase: str) -> str:
-    if noun := re.fullmatch(r"is (not )?an? (\w+)", verb_phrase):
-        return f"are {noun[1] or ''}{plural(noun[2])}"
-    verb, _, rest = verb_phrase.partition(" ")
-    irregular = {"is": "are", "has": "have", "was": "were", "does": "do"}
-    negated = relation_phrase(verb).negated
-    regular = negated.removeprefix("does not ") if negated.startswith("does") else verb
-    return f"{irregular.get(verb, regular)} {rest}".strip()
 
 
 def _property(link: Some) -> str:
@@ -321,12 +249,12 @@ def _fact(fact: Some, negated: bool) -> _Clause:
     role = fact.role
     arguments = [
         names
-        if (names := _names(part)) and not _is_number(part)
+        if (names := names_text(part)) and not _is_number(part)
         else _compared(f"argument {at + 1}", part)
         for at, filler in zip(role.others, fact.fillers, strict=True)
         for part in conjuncts(filler)
     ]
-    facts = _counted(f"{role.title} fact", fact.at_least, negated)
+    facts = counted(f"{role.title} fact", fact.at_least, negated)
     start = f"is argument {role.position + 1} of" if role.numbered else "has"
     return _Clause(f"{start} {facts}" + (f" with {' and '.join(arguments)}" if arguments else ""))
 

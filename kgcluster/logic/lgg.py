@@ -5,6 +5,7 @@ into a tree: each path has variables of its own. On trees, θ-subsumption takes 
 every result can be reduced.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
@@ -17,7 +18,7 @@ from kgcluster.logic.concepts import (
     parts_of,
 )
 
-WIDTH = 24
+WIDTH = 16
 """How many conditions on links a result keeps about one entity: the most detailed."""
 
 
@@ -38,15 +39,18 @@ def lgg(first: Concept, second: Concept, width: int = WIDTH) -> Concept:
         if left == right:
             return left
         theirs = conjuncts(right)
+        by_role = defaultdict(list)
+        for other in theirs:
+            if isinstance(other, Some):
+                by_role[other.role].append(other)
         shared = [part for part in conjuncts(left) if not isinstance(part, Some) and part in theirs]
         links = [
             Some(mine.role, tuple(map(generalised, mine.fillers, other.fillers)))
             for mine in conjuncts(left)
             if isinstance(mine, Some)
-            for other in theirs
-            if isinstance(other, Some) and other.role == mine.role
+            for other in by_role[mine.role]
         ]
-        return all_of([*shared, *reduced(links, width)])
+        return all_of([*shared, *reduced(links, width)] if links else shared)
 
     return generalised(first, second)
 

@@ -15,6 +15,10 @@ _NOT_VERBS = re.compile(
     "alias|sales|years|units|parts|terms|goods|hours|days|bed|seed|speed|breed|feed"
 )
 _STATES = re.compile("married|located|related|based|connected|linked|annotated|involved")
+_NEEDS_WITH = re.compile(
+    "(interact|collaborat|communicat|compet|correlat|associat|overlap|tagg)e?[sd]"
+)
+_NETWORKS = re.compile(r"edges|links|pairs|\w+(ions|ings|ships)")
 _IRREGULAR_PLURALS = {"child": "children", "person": "people", "man": "men", "woman": "women"}
 _PEOPLE = re.compile(
     r"person|people|human|user|customer|employee|student|professor|faculty|patient|author|actor"
@@ -49,6 +53,8 @@ def relation_phrase(name: str) -> Phrase:
         words[-1:] = filter(None, joined.groups())
     if len(words) > 1 and words[-1].lower() == "id":
         words.pop()
+    if _NEEDS_WITH.fullmatch(" ".join(words)):
+        words.append("with")
     first, rest, whole = words[0], " ".join(words[1:]), " ".join(words)
     if first in ("has", "have") and rest and not _PREPOSITIONS.fullmatch(words[-1]):
         return Phrase(rest)
@@ -58,6 +64,9 @@ def relation_phrase(name: str) -> Phrase:
         return Phrase(whole, f"does not have {rest}")
     if _STATES.fullmatch(first) or (first.endswith("ed") and rest in ("with", "to", "as", "under")):
         return _state(whole if rest else f"{first} to")
+    if not rest and is_plural(first) and (name.istitle() or _NETWORKS.fullmatch(first)):
+        # Edge lists are named after their files: Collins.txt, interactions.tsv.
+        return _state(f"linked by {name} to")
     if not _NOT_VERBS.fullmatch(first) and words[-1] != "by":
         if first.endswith("ed") or _PAST.fullmatch(first):
             return Phrase(whole, f"never {whole}")
@@ -104,6 +113,28 @@ def singular(noun: str) -> str:
     if not is_plural(noun) or _NOT_VERBS.fullmatch(noun.lower()) or len(noun) < 4:
         return noun
     return noun[:-1] if noun.lower().endswith("movies") else _infinitive(noun)
+
+
+def attribute_name(title: str) -> str:
+    return " ".join(words_of(title)).removeprefix("has ")
+
+
+def counted(noun: str, at_least: int, negated: bool) -> str:
+    if at_least == 1:
+        return f"no {noun}" if negated else a(noun)
+    if negated:
+        return f"at most {at_least - 1} {noun if at_least == 2 else plural(noun)}"
+    return f"{at_least} or more {plural(noun)}"
+
+
+def for_several(verb_phrase: str) -> str:
+    if noun := re.fullmatch(r"is (not )?an? (\w+)", verb_phrase):
+        return f"are {noun[1] or ''}{plural(noun[2])}"
+    verb, _, rest = verb_phrase.partition(" ")
+    irregular = {"is": "are", "has": "have", "was": "were", "does": "do"}
+    negated = relation_phrase(verb).negated
+    regular = negated.removeprefix("does not ") if negated.startswith("does") else verb
+    return f"{irregular.get(verb, regular)} {rest}".strip()
 
 
 def _state(words: str) -> Phrase:

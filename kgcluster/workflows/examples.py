@@ -65,7 +65,7 @@ def _learnt(
     finder = learner_for(table, learner, EXACT)
     found = finder.describe(np.flatnonzero(is_positive), np.flatnonzero(~is_positive))
     covered = np.isin(table.nodes, knowledge.instances(as_body(found.concept, scope)))
-    chance = finder.chance(np.arange(len(table)), int(is_positive.sum()), found.literals)
+    chance = finder.chance(found, is_positive, np.full(len(table), True))
     label = label_of(
         knowledge, scope, found._replace(covered=covered), name, is_positive, None, chance
     )

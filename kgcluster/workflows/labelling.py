@@ -78,9 +78,8 @@ def label_tree(
         def label(
             name: str, members: NDArray[np.bool_], among: NDArray[np.bool_]
         ) -> tuple[Label, Description]:
-            positives = np.flatnonzero(members)
-            found = finder.describe(positives, np.flatnonzero(among & ~members))
-            chance = finder.chance(np.flatnonzero(among), len(positives), found.literals)
+            found = finder.describe(np.flatnonzero(members), np.flatnonzero(among & ~members))
+            chance = finder.chance(found, members, among)
             return label_of(knowledge, scope, found, name, members, among, chance), found
 
         for node in range(1, len(parent)):

@@ -23,9 +23,12 @@ from kgcluster.logic.concept_tidying import tidied
 from kgcluster.logic.concepts import Concept, Lacks, Some, conjuncts
 from kgcluster.logic.lgg import lgg, pruned, with_constants_alone
 
+Mask = NDArray[np.bool_]
+
 LEARNERS = ("search", "lgg")
 _MOST_BITS_TO_REFINE = 1_000_000
 _LGG_DEPTH = 2
+_TOO_MANY_TO_SHARE_BY_CHANCE = 12
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ EXACT = Effort(Detail(99, 0.02, spare_depth=2, conditions=48, joined=3), 0.005, 
 
 class Description(NamedTuple):
     concept: Concept
-    covered: NDArray[np.bool_]
+    covered: Mask
     """Per row of the table."""
     literals: int
 
@@ -57,8 +60,8 @@ class Description(NamedTuple):
 class Learner(Protocol):
     def describe(self, positives: Indices, negatives: Indices) -> Description: ...
 
-    def chance(self, population: Indices, size: int, literals: int) -> float:
-        """The F1 that a label as long reaches on `size` rows drawn at random."""
+    def chance(self, found: Description, members: Mask, among: Mask) -> float:
+        """The F1 that such a label reaches on as many rows, drawn at random from those `among`."""
 
 
 def check_learner(name: str) -> None:
@@ -105,8 +108,10 @@ class Searcher:
         literals = len({literal for clause in clauses for literal in clause})
         return Description(concept, covered_by(clauses, self._by_column), literals)
 
-    def chance(self, population: Indices, size: int, literals: int) -> float:
-        return self._search.chance(population, size, literals)
+    def chance(self, found: Description, members: Mask, among: Mask) -> float:
+        size, covered = int(members.sum()), found.covered & among
+        f1 = 2 * (covered & members).sum() / (size + covered.sum())
+        return self._search.chance(np.flatnonzero(among), size, found.literals, f1)
 
 
 class Generaliser:
@@ -121,18 +126,24 @@ class Generaliser:
         self._seed = seed
 
     def describe(self, positives: Indices, negatives: Indices) -> Description:
-        concept = self._specific.of(int(positives[0]))
-        waiting = positives[1:]
+        concept = self._without_idle_parts(self._generalised(positives), negatives)
+        return Description(concept, self._holds(concept), len(conjuncts(concept)))
+
+    def chance(self, found: Description, members: Mask, among: Mask) -> float:
+        population, size = np.flatnonzero(among), int(members.sum())
+        if size >= _TOO_MANY_TO_SHARE_BY_CHANCE:
+            return 2 * size / (size + len(population))
+        rows = np.random.default_rng(self._seed).permutation(population)
+        covered = self._holds(self._generalised(rows[:size]))
+        return float(2 * size / (size + covered[population].sum()))
+
+    def _generalised(self, rows: Indices) -> Concept:
+        """A member that the concept already covers would not change it."""
+        concept, waiting = self._specific.of(int(rows[0])), rows[1:]
         while len(waiting):
             concept = lgg(concept, self._specific.of(int(waiting[0])))
             waiting = waiting[1:][~self._holds(concept)[waiting[1:]]]
-        concept = self._without_idle_parts(with_constants_alone(concept), negatives)
-        return Description(concept, self._holds(concept), len(conjuncts(concept)))
-
-    def chance(self, population: Indices, size: int, literals: int) -> float:
-        rows = np.random.default_rng(self._seed).permutation(population)
-        covered = self.describe(rows[:size], rows[size:]).covered
-        return float(2 * size / (size + covered[population].sum()))
+        return with_constants_alone(concept)
 
     def _without_idle_parts(self, concept: Concept, negatives: Indices) -> Concept:
         """Drops, at any depth, each condition that keeps no negative out."""

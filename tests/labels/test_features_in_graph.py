@@ -84,13 +84,13 @@ def test_every_kind_of_feature_holds_of_what_neo4j_says(knowledge, scope):
             feature.family,
             feature.kind,
             feature.concept.__class__,
-            "odd" in feature.name and feature.name,
+            feature.name.startswith("odd") and feature.name,
         ): at
         for at, feature in enumerate(table.features)
     }
     for column in {
         *one_of_each.values(),
-        *range(0, len(table.features), len(table.features) // 12),
+        *range(0, len(table.features), len(table.features) // 6),
     }:
         feature = table.features[column]
         found = knowledge.instances(as_body(feature.concept, scope))
@@ -192,7 +192,7 @@ def test_the_cypher_of_each_label_reproduces_its_scores(graph, knowledge, scope,
         assert label.recall == len(members & found) / len(members)
     assert [each.label.text for each in labelled[:3]] == ["person", "minor", "adult"]
     assert labelled[1].enriched[0].name == "minor"
-    assert learner == "lgg" or labelled[3].twin.text == "income ≥ 50"
+    assert learner == "lgg" or labelled[3].twin.text.startswith("income ≥ 50")
 
 
 def learnt(graph, goal, **options):

@@ -70,11 +70,17 @@ def test_features_of_single_entities_are_not_memorised():
     assert label_for(np.eye(40, dtype=bool), np.arange(40) < 6).clauses == []
 
 
-def test_chance_is_high_where_any_set_can_be_fitted():
-    has = np.random.default_rng(0).random((20, 300)) < 0.3
+def test_labels_of_random_sets_seldom_beat_chance_and_true_ones_do():
+    random = np.random.default_rng(0)
+    has = random.random((40, 100)) < 0.3
 
-    assert search_on(has).chance(np.arange(20), 5, literals=6) > 0.85
-    assert search_on(has).chance(np.arange(20), 5, literals=1) < 0.85
+    def beats_chance(target):
+        clauses, score = label_for(has, target)
+        literals = len({literal for clause in clauses for literal in clause})
+        return score > search_on(has).chance(np.arange(40), target.sum(), literals, score)
+
+    assert sum(beats_chance(random.random(40) < 0.3) for _ in range(30)) <= 6
+    assert all(beats_chance(has[:, column]) for column in range(5))
 
 
 @pytest.mark.parametrize("columns", [0, 3])

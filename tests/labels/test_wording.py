@@ -69,6 +69,7 @@ WORDINGS = {
             all_of([some(link("likes"), named("jam")), Lacks(some(link("likes"), named("tea")))]),
         ]
     ),
+    "is linked by Collins to a Gene": some(link("Collins", noun="Gene")),
     "has feathers": some(attribute("feathers"), Equals(True)),
     "odor is foul or spicy": some(attribute("odor"), any_of([Equals("foul"), Equals("spicy")])),
     "10 ≤ unit price < 20.5": some(attribute("unitPrice"), Range(10, 20.5)),

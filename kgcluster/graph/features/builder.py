@@ -172,9 +172,7 @@ class Builder:
         if self.detail.detours:
             return columns
         onward = (
-            not isinstance(step := t.concept, Some)
-            or step.role.predicate != role.predicate
-            or step.role.position == role.position
+            not (isinstance(t.concept, Some) and t.concept.role.reverses(role))
             for t in columns.features.templates
         )
         return columns.where(columns.features.spread(onward, bool))

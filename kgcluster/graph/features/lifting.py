@@ -57,9 +57,7 @@ class Lift:
 
     def presence(self) -> Columns:
         """Has some; has at least n."""
-        family = "attributes" if self.role.attribute else "links"
-        family = "arguments" if self.role.arity > 2 else family
-        feature = Feature(some(self.role), family, "count", self._attribute)
+        feature = Feature(some(self.role), family_of(self.role), "count", self._attribute)
         counted = Columns(csr_array(self.degrees[:, None]), Features.of([feature]))
         return Columns.beside(self.size, [counted.at_least(1), *self.counts(counted)])
 
@@ -114,6 +112,10 @@ class Lift:
         attribute = f"{self._attribute}>{position} {inner.attribute}"
         concept = some(self.role, inner.concept, argument=position)
         return Feature(concept, family, kind, attribute, weight)
+
+
+def family_of(role: Role) -> str:
+    return "arguments" if role.arity > 2 else "attributes" if role.attribute else "links"
 
 
 def _at_least(count: int, feature: Feature) -> Feature:

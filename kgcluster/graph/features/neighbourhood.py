@@ -160,10 +160,18 @@ class Layer:
         ]
         link, key = knowledge.link_of(predicate) or (predicate, "")
         attribute = len(arguments) == 1 and arguments[0].nodes is None
+        rows = _joined([part.rows for part in parts])
+        several = attribute and len(distinct(rows)) < len(rows)
         role = Role(
-            *predicate, position, knowledge.title(link), key, attribute=attribute, numbered=numbered
+            *predicate,
+            position,
+            knowledge.title(link),
+            key,
+            attribute=attribute,
+            several=several,
+            numbered=numbered,
         )
-        return Relation(role, _joined([part.rows for part in parts]), arguments)
+        return Relation(role, rows, arguments)
 
 
 def _about(nodes: NodeIds, known: NodeIds, facts: list[Facts]) -> list[Facts]:

@@ -11,7 +11,7 @@ from kgcluster.logic.concepts import AllOf, Equals, Instance, Range, Some, depth
 _NEGATION = 1.5
 _FURTHER_LINK = 0.75
 _FURTHER_CONDITION = 0.6
-_COUNT = 0.3
+_COUNT = 0.4
 _INVERSE = 0.05
 _BOUND = 0.1
 _DIGIT = 0.05

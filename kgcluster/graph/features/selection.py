@@ -46,9 +46,9 @@ class Selection:
 
     def allows(self, features: Features) -> NDArray[np.bool_]:
         """Per feature of the entities themselves, whether `only` lets it stand."""
-        return features.spread(map(self._is_wanted, features.templates), bool)
+        return features.spread(map(self.wants, features.templates), bool)
 
-    def _is_wanted(self, feature: Feature) -> bool:
+    def wants(self, feature: Feature) -> bool:
         if not self.only or feature.family in self.only:
             return True
         match feature.concept:

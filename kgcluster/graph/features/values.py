@@ -20,6 +20,7 @@ _CODE = re.compile(r"(.* )?(id|code|key|type|category|class|cluster|community|zi
 _NAME = re.compile(
     r"(.* )?(name|label|title|comment|description|definition|uri|url|email|address|phone)( .*)?"
 )
+_OWN_NAME = re.compile(r"((first|last|full|given|family|pref) )?(name|label)")
 _FEW = 12
 _UNNAMED_CODES = 64
 """Whole numbers in a longer fact that take no more values than this are codes."""
@@ -112,7 +113,8 @@ class _Column(NamedTuple):
     def why_useless(self, kind: str, words: str, subjects: int, ordinal: bool) -> str:
         facts, different = int(self.counts.sum()), len(self.values)
         if not ordinal:
-            if _NAME.fullmatch(words) and kind == "text" and different > min(4 * _FEW, facts / 2):
+            most = _FEW if _OWN_NAME.fullmatch(words) else 4 * _FEW
+            if _NAME.fullmatch(words) and kind == "text" and different > min(most, facts / 2):
                 return NAMES
             shared = self.counts[self.counts > 1].sum()
             return "nearly all different" if different > 2 and shared < facts / 2 else ""
