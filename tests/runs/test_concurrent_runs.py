@@ -9,6 +9,7 @@ import pytest
 from planted_runs import animals, linked
 
 from kgcluster import KnowledgeGraph, progress
+from kgcluster.errors import GraphStateError
 from kgcluster.graph.connection import Connection
 
 
@@ -89,3 +90,20 @@ def test_commands_at_once_all_succeed(graph: KnowledgeGraph, store: Any) -> None
     for run in (first, second):
         assert run.heading.entities in (60, 75)
         assert len(linked(graph.connection)[run.roots[0].id]) == run.heading.entities
+
+
+def test_a_run_is_kept_if_the_draft_that_replaces_it_is_lost(
+    graph: KnowledgeGraph, connection: Connection
+) -> None:
+    graph.load_text(animals(), name="zoo")
+    run = graph.cluster("animal")
+    graph.load_text(animals(1, first=20), name="more")
+
+    def sweep() -> None:
+        connection.write("MATCH (draft:KgDraft {slot: -1}) DETACH DELETE draft")
+
+    with meanwhile("Storing memberships", sweep), pytest.raises(GraphStateError, match="Repeat"):
+        graph.assign()
+
+    assert graph.show(check=False) == run
+    assert len(graph.assign().placed) == 3

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcluster import cypher, progress
+from kgcluster.errors import GraphStateError
 from kgcluster.graph.blobs import delete_blobs, write_blob
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.facts import NodeIds
@@ -99,7 +100,7 @@ class Draft:
                 )
 
     def count_members(self) -> int:
-        return int(self._send("count_members")[0]["members"])
+        return int(self._send("count")[0]["members"])
 
     def write_snapshots(self, snapshots: Sequence[Snapshot]) -> None:
         for position, snapshot in enumerate(snapshots):
@@ -116,6 +117,10 @@ class Draft:
         replaced = RunStore(self.connection).named(outline.name)
 
         def swap(work: neo4j.ManagedTransaction) -> None:
+            # A restart of the server frees the lock, and the next holder sweeps drafts away.
+            drafts = work.run(cypher.query("runs/count"), token=self.handle.token).value("nodes")
+            if drafts != [len(groups) + 1]:
+                raise GraphStateError("Another command removed the unfinished run. Repeat this.")
             if replaced:
                 work.run(cypher.query("runs/withdraw"), name=outline.name, token=replaced.token)
             work.run(
