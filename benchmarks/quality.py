@@ -1,6 +1,7 @@
 """How well `cluster` recovers known classes, through `load` and `cluster` with default options.
 
     python benchmarks/quality.py --data DIR                # eight sets at the true k, seeds 0-4
+    python benchmarks/quality.py --data DIR --seeds 1      # a fifth of the time
     python benchmarks/quality.py --data DIR --method hbam
     python benchmarks/quality.py --data DIR --committee    # optimised committees on zoo and votes
 

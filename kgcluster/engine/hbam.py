@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcluster.engine.annealing import anneal
+from kgcluster.engine.dependence import features_go_together
 from kgcluster.engine.distances import CommitteeSpace, Space, as_ones, first_least
-from kgcluster.engine.levels import NO_STRUCTURE, OVERVIEW_LEAVES, Code
+from kgcluster.engine.levels import NO_STRUCTURE, OVERVIEW_LEAVES, WEAK_STRUCTURE, Code
 from kgcluster.engine.measures import lowest_usual, silhouettes
 from kgcluster.engine.placing import overlap
 from kgcluster.engine.tree import (
@@ -63,8 +64,14 @@ def fit_hbam(
     tree = _tree(nodes)
     found = len(tree.leaves)
     if automatic:
-        level = Code(ones, variables, np.ones(space.size)).best_level(tree.parent, tree.leaf)
-        tree = replace(tree.cut(level), notes=(NO_STRUCTURE,) * (level == 1))
+        code = Code(ones, variables, np.ones(space.size))
+        if (level := code.best_level(tree.parent, tree.leaf)) > 1:
+            tree = tree.cut(level)
+        elif found > 1 and features_go_together(ones, None, variables):
+            level = code.weak_level(tree.parent, tree.leaf)
+            tree = replace(tree.cut(level), notes=(WEAK_STRUCTURE,))
+        else:
+            tree = replace(tree.cut(1), notes=(NO_STRUCTURE,))
     elif k and found < k:
         reason = "each is within the threshold" if threshold else None
         tree = replace(tree, notes=(fewer_clusters(found, k, reason),))

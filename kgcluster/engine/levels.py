@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,6 +23,7 @@ LEAST_SAVING = 3.0
 """In nats: odds of 20 to 1 against independent attributes."""
 
 NO_STRUCTURE = "No structure: no split explains the features better than chance would."
+WEAK_STRUCTURE = "Weak structure: some features go together, but these clusters are only a sketch."
 
 
 class Code:
@@ -36,8 +38,8 @@ class Code:
         self._values, self._variable_of = _values_of(bits, variables)
         self._weights = weights.round()
 
-    def savings(self, parent: Indices, leaf: Indices) -> Iterator[float]:
-        """For a binary tree, the nats saved with 2, 3, ... leaves, net of naming the leaves."""
+    def savings(self, parent: Indices, leaf: Indices, net: bool = True) -> Iterator[float]:
+        """For a binary tree, the nats saved with 2, 3, ... leaves, `net` of naming the leaves."""
         under = subtrees(parent)
         sizes = under @ np.bincount(leaf, self._weights, len(parent))
         counts_by_leaf = (membership(leaf, len(parent), self._weights) @ self._values).T
@@ -60,12 +62,18 @@ class Code:
 
         total = length(0)
         for left in range(1, len(parent), 2):
-            naming = -betaln(sizes[left] + 1, sizes[left + 1] + 1)
+            naming = -betaln(sizes[left] + 1, sizes[left + 1] + 1) * net
             total = total - length(parent[left]) + length(left) + length(left + 1) + naming
             yield float(baseline - total.min())
 
     def finds_structure(self, parent: Indices, leaf: Indices) -> bool:
         return any(saved > LEAST_SAVING for saved in self.savings(parent, leaf))
+
+    def weak_level(self, parent: Indices, leaf: Indices) -> int:
+        """An overview for data in which no level saves as much as it costs to name the leaves."""
+        gross = np.array([*islice(self.savings(parent, leaf, net=False), OVERVIEW_LEAVES - 1)])
+        enough = min(gross.max(), OVERVIEW_SHARE * gross.max())
+        return int(np.argmax(gross >= enough)) + 2
 
     def best_level(self, parent: Indices, leaf: Indices, fine: bool = False) -> int:
         """The number of leaves that saves most or, for an overview, the fewest that come close."""
@@ -79,6 +87,14 @@ class Code:
         if saved.argmax() >= OVERVIEW_LEAVES:
             enough = OVERVIEW_SHARE * (saved[:OVERVIEW_LEAVES].max() or saved.max())
         return int(np.argmax(saved >= enough)) + 1
+
+
+def numbered(variables: Indices | None, features: int) -> Indices:
+    """Per feature, its variable, counting from 0."""
+    own = np.arange(features)
+    if variables is None:
+        return own
+    return np.unique(np.where(variables < 0, -1 - own, variables), return_inverse=True)[1]
 
 
 class _Prior:
@@ -101,7 +117,7 @@ def _values_of(bits: csr_array, variables: Indices | None) -> tuple[csr_array, I
     features = np.arange(bits.shape[1])
     if variables is None or (variables < 0).all():
         return bits, features
-    variable = np.unique(np.where(variables < 0, -1 - features, variables), return_inverse=True)[1]
+    variable = numbered(variables, len(features))
     codes = csr_array((feature_codes(len(features)), (features, variable)))
     patterns = bits.astype(np.bool_) @ codes
     _, first, value = np.unique(patterns.data, return_index=True, return_inverse=True)

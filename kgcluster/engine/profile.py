@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcluster.engine.levels import FINE_LEAVES, NO_STRUCTURE, OVERVIEW_LEAVES, Code
+from kgcluster.engine.dependence import features_go_together
+from kgcluster.engine.levels import FINE_LEAVES, NO_STRUCTURE, OVERVIEW_LEAVES, WEAK_STRUCTURE, Code
 from kgcluster.engine.merging import merge_clusters
 from kgcluster.engine.moves import UNPLACED, WeightedRows
 from kgcluster.engine.profile_fit import described_fit
@@ -63,10 +64,8 @@ def fit_profile(
         raise InputError("The fine level chooses k itself. Ask for one or the other.")
     scales = feature_scales(bits, weights)
     vectors = unit_vectors(bits, scales)
-    request = _Request(k, fine, min_size, seed)
-    labels, notes = _flat_clusters(
-        bits, vectors, distinct_rows(bits, scales > 0), variables, request
-    )
+    request = _Request(weights, variables, k, fine, min_size, seed)
+    labels, notes = _flat_clusters(bits, vectors, distinct_rows(bits, scales > 0), request)
 
     profiles = WeightedRows(vectors, np.ones(len(labels))).profiles(labels)
     dendrogram = merge_clusters(profiles, min_size)
@@ -77,6 +76,8 @@ def fit_profile(
 
 
 class _Request(NamedTuple):
+    weights: Floats | None
+    variables: Indices | None
     k: int | None
     fine: bool
     min_size: int
@@ -87,11 +88,10 @@ def _flat_clusters(
     bits: csr_array,
     vectors: csr_array,
     distinct: Distinct,
-    variables: Indices | None,
     request: _Request,
 ) -> tuple[Indices, tuple[str, ...]]:
     """A label for each row, and a note if the labels mean nothing."""
-    k, fine, min_size, seed = request
+    weights, variables, k, fine, min_size, seed = request
     if len(distinct.rows) == 1:
         return distinct.of_row, () if k else (NO_DIFFERENCE,)
     rng = np.random.default_rng(seed)
@@ -107,12 +107,15 @@ def _flat_clusters(
     code, leaf = Code(bits[sampled], variables, sample.weights), merged.node_of[labels]
     level = k or code.best_level(merged.parent, leaf, fine)
     if level == 1 and fine:  # very many pieces can hide a weak, coarse structure
-        return _flat_clusters(bits, vectors, distinct, variables, request._replace(fine=False))
+        return _flat_clusters(bits, vectors, distinct, request._replace(fine=False))
     notes: tuple[str, ...] = ()
     if merged.leaf_count == 1 and not k:
         notes = (f"No split leaves at least {min_size} members on each side.",)
     elif merged.leaf_count > 1 and k != 1 and not code.finds_structure(merged.parent, leaf):
-        notes = (NO_STRUCTURE,)
+        if not features_go_together(bits, weights, variables):
+            notes = (NO_STRUCTURE,)
+        elif not k:
+            level, notes = code.weak_level(merged.parent, leaf), (WEAK_STRUCTURE,)
 
     labels = _ranks(merged.cut(level).node_of)[labels]
     rows.settle(every, labels, labels.max() + 1, CLOSELY, least_weight)

@@ -65,6 +65,14 @@ def test_independent_columns_have_no_structure(fit, size, columns):
         assert tree.notes[0].startswith("No structure")
 
 
+def test_one_tight_group_among_loners_is_weak_structure():
+    rows = np.random.default_rng(0).random((40, 80)) < 0.06
+    rows[:3, :14] = True
+    tree = fit_profile(rows).tree
+    assert tree.notes[0].startswith("Weak structure")
+    assert len(set(tree.leaf[:3])) == 1 < len(tree.leaves)
+
+
 def test_noise_is_split_on_request_but_called_noise():
     tree = fit_profile(np.random.default_rng(0).random((300, 200)) < 0.02, k=4).tree
     assert len(tree.leaves) == 4

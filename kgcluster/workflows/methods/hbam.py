@@ -1,6 +1,7 @@
 """`hbam-profile` and `hbam`, as the clustering workflow sees them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from kgcluster.engine import placing
 from kgcluster.engine.committee import LARGEST_COMMITTEE
 from kgcluster.engine.distances import Space
 from kgcluster.engine.hbam import fit_hbam
+from kgcluster.engine.levels import NO_STRUCTURE
 from kgcluster.engine.measures import stability
 from kgcluster.engine.tree import Decision, Fit, Indices, Model, Reason, Tree
 from kgcluster.errors import InputError
@@ -46,6 +48,8 @@ def fit(job: Job) -> Fitted:
             if refits:
                 seeds = range(job.seed + 1, job.seed + 1 + refits)
                 tree.measures["stability"] = stability(tree, _refitted(fitter, k, seeds))
+        if k and _is_committee(population.table.features):  # its members may well be independent
+            tree = replace(tree, notes=tuple(note for note in tree.notes if note != NO_STRUCTURE))
         trees.append(tree)
         models.append(model)
     return Fitted(trees, models, notes=notes)
