@@ -123,6 +123,15 @@ class Pinned(Binding):
     stored_as = "n"
 
 
+@dataclass(frozen=True)
+class Reached(Binding):
+    """The nodes that a walk leads to from the node that a constant names."""
+
+    walk: Walk = field(kw_only=True)
+    start: Entity = field(kw_only=True)
+    stored_as = "n"
+
+
 def first_steps(bindings: Iterable[Binding]) -> Iterator[Binding]:
     """The same, for when one end does not matter: a path then exists just if a step does."""
     for binding in bindings:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from neo4j.graph import Node
@@ -34,6 +35,7 @@ class Nodes:
     def __init__(self, connection: Connection, contents: Contents | None = None) -> None:
         self._connection = connection
         self._contents = contents or Contents.of(connection)
+        self._identities: dict[tuple[int | None, ...], tuple[str, str, list[Any]]] = {}
 
     def key_expression(self, variable: str) -> str:
         """Cypher for the id of a node."""
@@ -50,8 +52,8 @@ class Nodes:
         wanted = [int(node) for node in nodes]
         distinct = list(dict.fromkeys(wanted))
         found = self._described(distinct, self.key_expression("n"))
-        if self._contents.foreign_nodes:
-            uses = Counter(node_id for node_id, _, _ in found.values())
+        uses = Counter(map(itemgetter(0), found.values()))
+        if len(uses) < len(found):
             shared = [node for node, (node_id, _, _) in found.items() if uses[node_id] > 1]
             for node, (element, _, _) in self._described(shared, "'_:' + elementId(n)").items():
                 found[node] = (found[node][0], element, found[node][2])
@@ -110,20 +112,29 @@ class Nodes:
 
     def anchor(self, entities: Sequence[Entity], variable: str) -> str:
         """A node pattern for just these entities, by a key where one tells them from all others."""
+        nodes = tuple(dict.fromkeys(entity.node for entity in entities))
+        if nodes not in self._identities:
+            self._identities[nodes] = self._identity(nodes)
+        label, key, values = self._identities[nodes]
+        if not label:
+            return f"({variable} WHERE elementId({variable}) IN {cypher.literal(values)})"
+        node, key = f"{variable}:{cypher.name(label)}", cypher.name(key)
+        if len(values) == 1:
+            return f"({node} {{{key}: {cypher.literal(values[0])}}})"
+        return f"({node} WHERE {variable}.{key} IN {cypher.literal(values)})"
+
+    def _identity(self, nodes: tuple[int | None, ...]) -> tuple[str, str, list[Any]]:
         keys = [key for _, key in self._identifying]
-        nodes = list(dict.fromkeys(entity.node for entity in entities))
         found = self._connection.read(cypher.query("nodes/identities"), nodes=nodes, keys=keys)
         labels = sorted(set.intersection(*(set(row["labels"]) for row in found))) if found else []
         for at, (label, key) in enumerate(self._identifying):
             values = [row["values"][at] for row in found]
-            if all(type(v) in (str, int) for v in values) and (
-                label in labels or (labels and not label)
-            ):
-                pattern = _pattern(variable, label or labels[0], key, values)
-                if label == model.ENTITY or self._count(pattern) == len(nodes):
-                    return pattern
-        elements = cypher.literal([row["element"] for row in found])
-        return f"({variable} WHERE elementId({variable}) IN {elements})"
+            carrier = label or next(iter(labels), "")
+            if carrier in labels and all(type(value) in (str, int) for value in values):
+                is_unique = label == model.ENTITY or (label, key) in self._contents.unique_keys
+                if is_unique or self._count(carrier, key, values) == len(nodes):
+                    return carrier, key, values
+        return "", "", [row["element"] for row in found]
 
     @cached_property
     def _identifying(self) -> list[tuple[str, str]]:
@@ -183,15 +194,9 @@ class Nodes:
         _, keys, names = self.describe(self._some)
         return {*map(local_name, keys), *names}
 
-    def _count(self, pattern: str) -> int:
-        return int(self._connection.read(f"MATCH {pattern} RETURN count(*)")[0][0])
-
-
-def _pattern(variable: str, label: str, key: str, values: list[Any]) -> str:
-    node, key = f"{variable}:{cypher.name(label)}", cypher.name(key)
-    if len(values) == 1:
-        return f"({node} {{{key}: {cypher.literal(values[0])}}})"
-    return f"({node} WHERE {variable}.{key} IN {cypher.literal(values)})"
+    def _count(self, label: str, key: str, values: list[Any]) -> int:
+        query = cypher.query("nodes/namesakes", label=cypher.name(label), key=cypher.name(key))
+        return int(self._connection.read(query, values=values)[0]["count"])
 
 
 def _one_name(name: Any) -> str:

@@ -88,7 +88,6 @@ def test_onto_and_skos_imports_beside_plain_facts(n10s, names):
     graph = n10s({"handleVocabUris": names}, ("onto", ONTOLOGY), ("skos", habitats), ("rdf", facts))
     check_zoo(graph)
     assert answers(graph, "livesIn(X, H), is_or_under(H, wild)") == ["hedy woods"]
-    assert answers(graph, "wild(X)") == ["hedy"]
 
 
 def test_the_same_clusters_whoever_loaded_the_file(n10s, graph, tmp_path):

@@ -79,6 +79,11 @@ def test_only_what_a_goal_needs_is_derived_and_closures_are_walked(graph):
         ("(adult(X); childless(X)), not age(X, 45)", [("ann",), ("cy",), ("di",)]),
         ("parent(X, Y), parent(X, Z), Y < Z", [("bob", "cy", "di")]),
         ("grandparent(ann, di)", [()]),
+        ("age(X, _), not ancestor(bob, X), not (parent(X, Y), ancestor(Y, di))", [("bob",)]),
+        (
+            "age(X, A), age(Y, A), S = sum { B : age(Z, B), ancestor(Z, cy) }, ancestor(Y, bob)",
+            [("ann", 70, "ann", 115)],
+        ),
     ],
 )
 def test_a_goal_and_its_printed_cypher_give_the_same_answers(graph, goal, expected):

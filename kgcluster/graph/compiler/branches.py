@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kgcluster.errors import LimitError
-from kgcluster.graph.bindings import NODE, VALUE, Binding, Pinned
+from kgcluster.graph.bindings import NODE, VALUE, Binding, Pinned, Reached, Walk
 from kgcluster.logic.safety import assignment, bound_by, outer_variables
 from kgcluster.logic.terms import (
     Aggregate,
@@ -88,7 +88,9 @@ class Splitter:
             match literal:
                 case Atom(_, args):
                     bindings = tuple(self._bindings(literal.predicate))
-                    steps.append(Lookup(tuple(map(pinned, args)), bindings))
+                    steps.append(
+                        _reached(args, bindings) or Lookup(tuple(map(pinned, args)), bindings)
+                    )
                 case Compare("!=", left, right) if _is_missing(left) or _is_missing(right):
                     if left == right:
                         return None
@@ -104,6 +106,16 @@ class Splitter:
 def _among(variable: Var, entities: Iterable[Entity]) -> Lookup:
     present = tuple(entity for entity in entities if entity.node is not None)
     return Lookup((variable,), (Pinned(targets=present),) if present else ())
+
+
+def _reached(args: tuple[Term, ...], bindings: Sequence[Binding]) -> Lookup | None:
+    """A walk between a variable and a constant as one set of nodes, which is found only once."""
+    match bindings, args:
+        case [Walk() as walk], [Entity(node=int()) as start, Var() as end] if walk.steps:
+            return Lookup((end,), (Reached(walk=walk, start=start),))
+        case [Walk() as walk], [Var(), Entity()]:
+            return _reached(args[::-1], [walk.flip()])
+    return None
 
 
 def _enumeration(literal: Literal) -> Lookup | None:

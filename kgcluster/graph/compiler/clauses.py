@@ -64,6 +64,11 @@ class Clauses:
     def add(self, text: str) -> None:
         self._clauses.append(_Clause(text))
 
+    def first(self, expression: str, variable: str) -> str:
+        """Compute something once, before all rows."""
+        self._clauses.insert(0, _Clause(f"WITH *, {expression} AS {variable}"))
+        return variable
+
     def unwind(self, values: str, variable: str) -> None:
         """One row per value. A single value counts as a list of one, and null as none."""
         self._clauses.append(_Clause(f"UNWIND {values} AS {variable}", unwinds=(values, variable)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from kgcluster.errors import RuleError
-from kgcluster.graph.bindings import NODE, VALUE, Binding, Given, Pinned, Walk, first_steps
+from kgcluster.graph.bindings import NODE, VALUE, Binding, Given, Pinned, Reached, Walk, first_steps
 from kgcluster.graph.compiler.branches import Branch, Kinds, Lookup, Splitter, Step, kind_of
 from kgcluster.graph.compiler.clauses import Clauses, Condition, any_of, braced
 from kgcluster.graph.compiler.patterns import Patterns, Slot, alternatives
@@ -75,9 +75,13 @@ class _Join:
         self.out = Clauses()
 
     def write(self) -> Clauses:
+        if self.standalone:
+            self.joins.patterns.outermost.append(self.out)
         while self.steps:
             if not (self._test() or self._compute()):
                 self._look_up(min((s for s in self.steps if isinstance(s, Lookup)), key=self._cost))
+        if self.standalone:
+            self.joins.patterns.outermost.pop()
         return self.out
 
     def _variables(self, step: Step) -> list[Var]:
@@ -170,7 +174,6 @@ class _Join:
 
     def _aggregate(self, step: Aggregate) -> str:
         scope, kinds = self.joins.scope, self._known_kinds()
-        shared = [v for v in variables_in(*step.terms, *step.body) if v in kinds]
         branches = self.joins.splitter.branches(step.body, kinds, kinds, variables_in(*step.terms))
         if step.function != "count" and branches:
             branches = [b for b in branches if kind_of(step.terms[0], b.kinds) == VALUE]
@@ -186,7 +189,7 @@ class _Join:
         first = self.name(columns[0])
         if step.function == "sum":
             first = scope.number(columns[0], {columns[0]: VALUE})
-        total = f"{braced(self._call(shared), rows)}\nRETURN {step.function}({first})"
+        total = f"{braced('CALL (*)', rows)}\nRETURN {step.function}({first})"
         return f"head({braced('COLLECT', total)})"
 
     def _cost(self, lookup: Lookup) -> tuple[int, bool]:
@@ -195,7 +198,8 @@ class _Join:
         nodes = {v for v in known if self.kinds[v] == NODE}
         ranks = [
             isinstance(binding, Given),
-            isinstance(binding, Pinned) and (len(binding.targets) == 1 or not self.bound),
+            isinstance(binding, Pinned) and len(binding.targets) == 1,
+            isinstance(binding, Pinned | Reached) and not self.bound,
             bool(nodes - self.constants),
             bool(nodes),
             bool(known),
@@ -276,6 +280,7 @@ class _Join:
             f"{braced('CALL ()', rows)}\n{returned.format('null', listed(new or ()))}"
         )
         self.out = Clauses()
+        self.joins.patterns.outermost[-1] = None  # the grouping below would drop it
         self.out.add(braced("CALL ()", sides))
         self.out.add(f"WITH {key}, collect({mine}) AS {mine}, collect({theirs}) AS {theirs}")
         self.out.where(Condition(f"{theirs} {'=' if new is None else '<>'} []"))

@@ -41,6 +41,8 @@ class Patterns:
     def __init__(self, fresh: Callable[[], str], anchor: Anchor) -> None:
         self._fresh = fresh
         self._anchor = anchor
+        self.outermost: list[Clauses | None] = []
+        """For each query being written, its clauses, if what all rows share can still go first."""
 
     def match(self, out: Clauses, group: Sequence[Binding], slots: Sequence[Slot]) -> None:
         """Add the clauses that bind the unknown slots to each fact of a group of bindings."""
@@ -60,6 +62,8 @@ class Patterns:
                 out.add(f"MATCH {self._anchor(targets, slots[0].text)}")
             case Link():
                 out.add(f"MATCH {nodes[0]}-[:{names}]->{nodes[1]}")
+            case found_as.Reached():
+                self._reached(out, binding, slots[0])
             case Walk():
                 self._walk(out, binding, *slots)
             case found_as.Property(carrier=carrier, reserved=reserved):
@@ -118,6 +122,17 @@ class Patterns:
             out.where(Condition(f"{node.text}:{cypher.any_of(labels)}"))
         else:
             out.add(f"MATCH ({node.text}:{cypher.any_of(labels)})")
+
+    def _reached(self, out: Clauses, reached: found_as.Reached, end: Slot) -> None:
+        start, found = self._fresh(), Clauses()
+        inner, name = (found, self._fresh()) if end.known else (out, end.text)
+        inner.add(f"MATCH {self._anchor([reached.start], start)}")
+        self.match(inner, [reached.walk], [Slot(start, known=True), Slot(name, known=False)])
+        if end.known:
+            nodes = braced("COLLECT", f"{found}\nRETURN {name}")
+            if (outermost := self.outermost[-1]) is not None:
+                nodes = outermost.first(nodes, self._fresh())
+            out.where(Condition(f"{end.text} IN {nodes}"))
 
     def _walk(self, out: Clauses, walk: Walk, start: Slot, end: Slot) -> None:
         """One end at a time, and DISTINCT at once, so that Neo4j visits each node only once."""
