@@ -46,9 +46,10 @@ def show(
     """
     from kgcluster.report.runs import render_cluster, render_run
 
-    found = graph.show(run and run.partition("/")[0], k=k, check=check)
-    if run and "/" in run:
-        print_result(found.below(run), lambda _: render_cluster(found, found[run]), as_json)
+    name, _, number = (run or "").partition("/")
+    found = graph.show(name or None, cluster=number or None, k=k, check=check)
+    if number:
+        print_result(found, lambda _: render_cluster(found, found.clusters[0]), as_json)
     else:
         print_result(found, render_run, as_json)
 

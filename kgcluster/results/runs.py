@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.results.labels import Enrichment, Label
 from kgcluster.results.tabular import Tabular, html_table
 
@@ -202,10 +201,7 @@ class Run(Tabular):
     def __getitem__(self, cluster: int | str) -> Cluster:
         """A cluster by its number or its id."""
         wanted = f"{self.name}/{cluster}" if isinstance(cluster, int) else cluster
-        by_id = {known.id: known for known in self.clusters}
-        if wanted not in by_id:
-            raise UnknownNameError(f"There is no cluster {wanted}.{did_you_mean(wanted, by_id)}")
-        return by_id[wanted]
+        return {known.id: known for known in self.clusters}[wanted]
 
     def below(self, cluster: int | str) -> Run:
         """The run with only this cluster and those under it."""

@@ -27,15 +27,28 @@ class StoredRuns(Loading):
         """The stored runs, oldest first."""
         return [entry.heading for entry in self._runs.entries()]
 
-    def show(self, run: str | None = None, *, k: int | None = None, check: bool = True) -> Run:
+    def show(
+        self,
+        run: str | None = None,
+        *,
+        cluster: int | str | None = None,
+        k: int | None = None,
+        check: bool = True,
+    ) -> Run:
         """A run as it was stored, or cut at the finest level that has at most `k` clusters.
 
+        Given the number of a cluster, it holds only that cluster and those under it.
         `check` reads the features again, so that `Run.changes` can say whether they have changed.
         """
+        from kgcluster.workflows.runs.cutting import cut
+
         if k is not None and k < 1:
             raise InputError(f"k must be at least 1, not {k}.")
         record = self._runs.open(run)
-        shown = (record if k is None else record.cut(k)).with_members()
+        level = record if k is None else cut(record, k)
+        shown = level.with_members()
+        if cluster is not None:
+            shown = shown.below(level.require(f"{shown.name}/{cluster}").id)
         if k is not None and k > (most := record.outline.heading.clusters):
             note = f"The stored tree ends at {most} clusters. For more, cluster again with --k {k}."
             shown = replace(shown, notes=(*shown.notes, note))
@@ -121,7 +134,8 @@ class StoredRuns(Loading):
                 "The name of a class needs at least one character, and only printable ones."
             )
         record = self._runs.open(run or None)
-        chosen, heading = record.outline[int(number)], record.outline.heading
+        heading = record.outline.heading
+        chosen = record.require(f"{heading.name}/{int(number)}")
         snapshot = record.snapshots[heading.classes.index(chosen.class_name)]
         node = snapshot.number.tolist().index(chosen.number)
         with self.connection.exclusive():

@@ -61,6 +61,7 @@ def test_the_command_line_from_cluster_to_drop(cli: Any, connection: Any, tmp_pa
     ]
     assert {"text", "datalog", "cypher", "precision", "recall"} <= clusters[1]["label"].keys()
     assert clusters[1]["label"]["cypher"] in cli("show", "animal-1/1").stdout
+    assert "no cluster animal-1/9" in cli("show", "animal-1/9").stderr
     coarse = cli("show", "--k", 2, "--json").json["clusters"]
     assert sorted(len(c["members"]) for c in coarse if "members" in c) == [20, 40]
     assert [run["run"] for run in cli("runs", "--json").json] == ["animal-1"]

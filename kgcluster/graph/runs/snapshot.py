@@ -5,14 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcluster.engine.tree import subtrees
 from kgcluster.graph.blobs import pack_arrays, unpack_arrays
 from kgcluster.graph.features.features import Features, Indices
 from kgcluster.graph.features.table import FeatureTable
@@ -63,12 +61,11 @@ class Snapshot:
 
     def holds(self, node: int) -> NDArray[np.bool_]:
         """Per row, whether it is at or under the node."""
-        at_or_under: NDArray[np.bool_] = np.append(self._subtrees[node], False)[self.leaf]
-        return at_or_under
-
-    @cached_property
-    def _subtrees(self) -> NDArray[np.bool_]:
-        return subtrees(self.parent)
+        under = {node}
+        for child, parent in enumerate(self.parent.tolist()):  # parents come first
+            if parent in under:
+                under.add(child)
+        return np.isin(self.leaf, list(under), kind="table")
 
     def named(self, row: int) -> Named:
         return Named(self.table.keys[row], self.table.names[row]) if row >= 0 else Named("", "")

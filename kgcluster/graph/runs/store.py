@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kgcluster import cypher
-from kgcluster.engine.tree import cut_homes, leaves_of
 from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.graph.blobs import read_blob
 from kgcluster.graph.connection import Connection
@@ -90,23 +89,11 @@ class RunRecord:
         )
         return replace(self.outline, clusters=clusters, nothing_known=nothing_known)
 
-    def cut(self, k: int) -> RunRecord:
-        """The finest level of each tree that has at most k leaves, to look at but not to store."""
-        snapshots, numbers, leaves = [], set(), 0
-        for snapshot in self.snapshots:
-            home = cut_homes(snapshot.parent, snapshot.step, k)
-            snapshots.append(replace(snapshot, leaf=np.append(home, -1)[snapshot.leaf]))
-            numbers.update(snapshot.number[home].tolist())
-            leaves += len(leaves_of(snapshot.parent[: home.max() + 1]))
-        clusters = tuple(c for c in self.outline.clusters if c.number in numbers)
-        ids = {cluster.id for cluster in clusters}
-        outline = replace(
-            self.outline,
-            heading=replace(self.outline.heading, clusters=leaves),
-            clusters=clusters,
-            blocks=tuple(b for b in self.outline.blocks if {b.source, b.target} <= ids),
-        )
-        return RunRecord(outline, snapshots)
+    def require(self, cluster: str) -> Cluster:
+        by_id = {known.id: known for known in self.outline.clusters}
+        if cluster not in by_id:
+            raise UnknownNameError(f"There is no cluster {cluster}. `kgcluster show` lists them.")
+        return by_id[cluster]
 
     def locate(self, entity: str, nodes: Nodes) -> tuple[Snapshot, int]:
         """The class and the row of an entity. Its name need only be unambiguous within the run."""
