@@ -13,14 +13,17 @@ from kgcluster.graph.features.conjunctions import conjunctions
 from kgcluster.graph.features.features import Feature
 from kgcluster.graph.features.lifting import CATEGORIES, Fillers, Lift
 from kgcluster.graph.features.neighbourhood import Layer, Relation
+from kgcluster.graph.features.ordering import Values
 from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.graph.features.terms import are_terms, neighbour_columns, term_columns
-from kgcluster.graph.features.values import NAMES, Values, value_columns
+from kgcluster.graph.features.values import NAMES, ROW_NUMBERS, VECTOR, value_columns
 from kgcluster.logic.concepts import Instance, Range, Role, Some, Under, depth_of, parts_of
 from kgcluster.logic.terms import Predicate
 
 MAX_SET_BITS = 400_000_000
 _SPARE_BITS = 3_000_000
+_SPARE_LINKS = 60
+_SPARE_TEMPLATES = 20_000
 _SPARE_NEIGHBOURS = 30_000
 """How far a label may look beyond what was asked for."""
 _DISTINCT_NEIGHBOURS = 3
@@ -55,7 +58,8 @@ class Builder:
     def columns(self, layer: Layer) -> Columns:
         selection = layer.source.selection
         depth = selection.options.depth + self.detail.spare_depth
-        parts = [self._classes(layer), self._linked(layer, depth, top=True)]
+        linked = self._linked(layer, depth, top=True)  # first, as its pull brings the classes too
+        parts = [self._classes(layer), linked]
         for path in selection.paths:
             along = self._along(layer, path)
             depths = along.features.spread(depth_of(t.concept) for t in along.features.templates)
@@ -78,8 +82,7 @@ class Builder:
         if further:
             far = layer.reached_by(further)
             deep = self._linked(far, depth - 1)
-            least = _DISTINCT_NEIGHBOURS if self.detail.for_labels else 1
-            sources.append((far, deep.where(deep.support >= least)))
+            sources.append((far, _spare(deep, len(further)) if self.detail.for_labels else deep))
         followed = {relation.role for relation in further}
         parts = [
             part
@@ -127,7 +130,8 @@ class Builder:
         if not self.detail.detours:
             links = [link for link in links if link.role.arity == 2]
             links = [link for link in links if len(near.reached_by([link])) > CATEGORIES]
-        return links if len(near.reached_by(links)) <= _SPARE_NEIGHBOURS else []
+        cheap = len(links) <= _SPARE_LINKS and len(near.reached_by(links)) <= _SPARE_NEIGHBOURS
+        return links if cheap else []
 
     def _of(
         self, layer: Layer, relation: Relation, sources: list[tuple[Layer, Columns]], top: bool
@@ -184,9 +188,10 @@ class Builder:
         subjects = len(relation.rows) if role.key else int(np.count_nonzero(lift.degrees))
         for position, argument in zip(role.others, relation.arguments, strict=True):
             if argument.values is not None:
-                values = Values.of(argument.values)
+                values = Values(argument.values)
                 columns, reason = value_columns(values, name, subjects, cuts, detail.for_labels)
-                if reason and name:
+                # A point has no features of its own, but its coordinates are attributes too.
+                if reason and name and not hasattr(values.distinct[0], "srid"):
                     self.left_out[name] = reason
                 if not reason:
                     yield Fillers(position, values.codes, columns)
@@ -196,8 +201,16 @@ class Builder:
         if role.key or not role.attribute:
             return not role.key and not (role.arity == 2 and nodes and _only_annotates(nodes[0]))
         if not values:
-            return self.left_out.get(role.title) not in (NAMES, "a vector", "row numbers")
+            return self.left_out.get(role.title) not in (NAMES, VECTOR, ROW_NUMBERS)
         return self.detail.for_labels or not lift.single
+
+
+def _spare(deep: Columns, links: int) -> Columns:
+    """The features of neighbours that a label may use: the shallower ones, if there are many."""
+    deep = deep.where(deep.support >= _DISTINCT_NEIGHBOURS)
+    depths = np.array([depth_of(template.concept) for template in deep.features.templates], int)
+    affordable = np.bincount(depths).cumsum() * links <= _SPARE_TEMPLATES
+    return deep.where(deep.features.spread(affordable[depths], bool))
 
 
 def _node_fillers(relation: Relation, layer: Layer, columns: Columns) -> list[Fillers]:

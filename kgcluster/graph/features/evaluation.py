@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from kgcluster.graph.features.columns import incidence
 from kgcluster.graph.features.features import Features, Indices
 from kgcluster.graph.features.neighbourhood import Layer
+from kgcluster.graph.features.ordering import Values
 from kgcluster.graph.features.positions import distinct, positions_in
-from kgcluster.graph.features.values import Values, kind_of
 from kgcluster.logic.concepts import (
     ANYTHING,
     AllOf,
@@ -28,7 +28,7 @@ from kgcluster.logic.concepts import (
     Under,
 )
 
-Things = Layer | list[Any]
+Things = Layer | Values
 """Nodes, or values."""
 _REMEMBERED = 512
 
@@ -78,11 +78,11 @@ class Evaluator:
                 return self._links(concept, layer)
             case Is(entity) | Under(entity), Layer() as layer:
                 rows, codes, ids = self._named(layer, isinstance(concept, Under))
-                truth[rows[codes == ids.get(entity.id, -1)]] = True
-            case Equals(), list(values):
-                truth[:] = [value == _typed([concept.value])[0] for value in _typed(values)]
-            case Range() as bounds, list(values):
-                truth[:] = [_within(value, bounds) for value in values]
+                truth[rows[codes == ids.code_of(entity.id)]] = True
+            case Equals(value), Values() as values:
+                return np.equal(np.arange(len(values)), values.code_of(value), out=truth)
+            case Range() as bounds, Values() as values:
+                truth[values.within(bounds)] = True
         return truth
 
     def _has(self, concept: Some, layer: Layer) -> NDArray[np.bool_]:
@@ -109,9 +109,9 @@ class Evaluator:
                 return counts >= at_least
             case Is() | Under(), Layer() as layer:
                 rows, codes, ids = self._named(layer, isinstance(template, Under))
-                columns = _columns(list(ids), constants)[codes]
-            case Equals(), list(values):
-                rows, columns = np.arange(len(values)), _columns(_typed(values), _typed(constants))
+                columns = _columns(ids, constants)[codes]
+            case Equals(), Values() as values:
+                rows, columns = np.arange(len(values)), _columns(values, constants)
         found = columns >= 0
         return incidence(rows[found], columns[found], (len(things), len(constants)), np.bool_)
 
@@ -123,32 +123,25 @@ def _ends(layer: Layer, role: Role, index: int) -> list[tuple[Things, Indices]]:
     if nodes is not None:
         ends.append((layer.neighbours, positions_in(layer.neighbours.nodes, nodes)))
     if values is not None:
-        codes, listed = Values.of(values)
-        ends.append((listed, codes if nodes is None else np.where(nodes < 0, codes, -1)))
+        listed = Values(values)
+        ends.append(
+            (listed, listed.codes if nodes is None else np.where(nodes < 0, listed.codes, -1))
+        )
     return ends
 
 
-def _named(layer: Layer, with_ancestors: bool) -> tuple[Indices, Indices, dict[str, int]]:
-    """Pairs of a row and the code of the id of its node, or of one above it; and those codes."""
+def _named(layer: Layer, with_ancestors: bool) -> tuple[Indices, Indices, Values]:
+    """Pairs of a row and the code of the id of its node, or of one above it; and the ids."""
     rows, nodes = np.arange(len(layer)), layer.nodes
     if with_ancestors:
         rows, nodes = np.append(rows, layer.ancestry[0]), np.append(nodes, layer.ancestry[1])
     named = distinct(nodes)
-    codes, ids = Values.of(layer.source.describe(named)[0])
-    return rows, codes[positions_in(named, nodes)], {id_: code for code, id_ in enumerate(ids)}
+    ids = Values(layer.source.describe(named)[0])
+    return rows, ids.codes[positions_in(named, nodes)], ids
 
 
-def _typed(values: list[Any]) -> list[tuple[Any, bool]]:
-    return [(value, isinstance(value, bool)) for value in values]
-
-
-def _columns(found: list[Any], wanted: list[Any]) -> NDArray[np.int64]:
-    column = {constant: at for at, constant in enumerate(wanted)}
-    return np.array([column.get(constant, -1) for constant in found], dtype=int)
-
-
-def _within(value: Any, bounds: Range) -> bool:
-    low, high = bounds.low, bounds.high
-    if kind_of(value) != kind_of(high if low is None else low):
-        return False
-    return bool((low is None or low <= value) and (high is None or value < high))
+def _columns(values: Values, constants: list[Any]) -> Indices:
+    """Per distinct value, its position among the constants; else -1."""
+    columns = np.full(len(values) + 1, -1)
+    columns[[values.code_of(constant) for constant in constants]] = np.arange(len(constants))
+    return columns[:-1]

@@ -8,9 +8,9 @@ from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.features import Feature
 from kgcluster.graph.features.lifting import family_of
 from kgcluster.graph.features.neighbourhood import Argument, Layer
+from kgcluster.graph.features.ordering import kind_of
 from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.terms import BLANK, term_columns
-from kgcluster.graph.features.values import kind_of
 from kgcluster.logic.concepts import ANYTHING, Concept, Equals, Is, Role, Some, all_of, conjuncts
 from kgcluster.logic.terms import Entity
 
