@@ -80,7 +80,7 @@ class Evaluator:
                 rows, codes, ids = self._named(layer, isinstance(concept, Under))
                 truth[rows[codes == ids.code_of(entity.id)]] = True
             case Equals(value), Values() as values:
-                return np.equal(np.arange(len(values)), values.code_of(value), out=truth)
+                truth[np.arange(len(values)) == values.code_of(value)] = True
             case Range() as bounds, Values() as values:
                 truth[values.within(bounds)] = True
         return truth

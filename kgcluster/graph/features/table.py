@@ -49,7 +49,7 @@ class FeatureTable:
     @property
     def known(self) -> NDArray[np.bool_]:
         """Per entity, whether it has any feature."""
-        return np.diff(self.matrix.indptr).astype(np.bool_)
+        return np.asarray(np.diff(self.matrix.indptr) > 0)
 
     @property
     def neighbour_rows(self) -> Indices:
