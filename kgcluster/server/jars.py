@@ -9,7 +9,8 @@ from pathlib import Path
 import requests
 from filelock import FileLock
 from platformdirs import user_cache_path
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from kgcluster import progress
 from kgcluster.errors import ServerError
