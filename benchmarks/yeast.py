@@ -31,9 +31,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 
 from kgcluster import KnowledgeGraph
+from kgcluster.engine.ihrm.fitting import Sampler
 from kgcluster.engine.ihrm.metrics import Outcome, scores_of
-from kgcluster.engine.ihrm.options import Ontology, Prior
+from kgcluster.engine.ihrm.options import IHRMOptions, Ontology, Prior
+from kgcluster.engine.ihrm.verdict import verdict
+from kgcluster.graph.features.options import FeatureOptions
+from kgcluster.graph.features.pull import pull_features
 from kgcluster.results.predictions import Scores
+from kgcluster.workflows.relational.schema import read_domain
 
 GENES = 1000
 FEWEST_GENES = 10
@@ -121,10 +126,13 @@ def accuracy(graph: KnowledgeGraph, genes: Dataset, seeds: int) -> None:
         )
 
 
-def partition(graph: KnowledgeGraph, **options: object) -> list[int]:
-    run = graph.cluster("item", method="ihrm", write=False, chains=2, **options)
-    leaves = {gene: leaf.number for leaf in run.leaves for gene in leaf.members.ids}
-    return [leaves[gene] for gene in sorted(leaves)]
+def partition(graph: KnowledgeGraph, seed: int = 0, **settings: object) -> list[int]:
+    """The clusters of `cluster --method ihrm --chains 2`, without the time to label them."""
+    options = IHRMOptions(chains=2, **settings)
+    with graph._knowledge() as knowledge:
+        table = pull_features(knowledge, knowledge.scope("item"), FeatureOptions())
+        _, domain = read_domain(knowledge, [table], options)
+    return verdict(Sampler(domain, options), seed).best.clusters[0].tolist()
 
 
 def claims(graph: KnowledgeGraph, picture: Path | None) -> None:

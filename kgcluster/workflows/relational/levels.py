@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kgcluster.engine.tree import Indices
 from kgcluster.graph.features.cuts import cuts_of
-from kgcluster.graph.features.values import kind_of
+from kgcluster.graph.features.ordering import kind_of
 
 _FEW_NUMBERS = 12
 _CUTS = 7
