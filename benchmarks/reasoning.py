@@ -119,9 +119,7 @@ def closure(data: Path) -> None:
     pairs = sum(1 for _ in control.symbolic_atoms.by_signature("above", 2))
     if counts != [pairs, pairs]:
         raise SystemExit(f"clingo finds {pairs:,} pairs, and kgcluster {counts}")
-    print(
-        f"GO closure, {pairs:,} pairs: clingo {theirs:.2f} s; ours {first:.2f} s, then {again:.2f} s"
-    )
+    print(f"GO, {pairs:,} pairs: clingo {theirs:.2f} s; ours {first:.2f} s, then {again:.2f} s")
 
 
 def main() -> None:

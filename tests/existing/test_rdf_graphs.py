@@ -16,7 +16,8 @@ PREFIXES = """@prefix : <http://example.org/zoo#> . @prefix owl: <http://www.w3.
 ONTOLOGY = f"""{PREFIXES}
 :Animal a owl:Class . :Fish a owl:Class ; rdfs:subClassOf :Animal .
 :Bird a owl:Class ; rdfs:subClassOf :Animal . :Owl a owl:Class ; rdfs:subClassOf :Bird .
-:eats a owl:ObjectProperty . :hunts a owl:ObjectProperty ; rdfs:subPropertyOf :eats ; rdfs:range :Animal .
+:eats a owl:ObjectProperty .
+:hunts a owl:ObjectProperty ; rdfs:subPropertyOf :eats ; rdfs:range :Animal .
 :FishEater a owl:Class ;
   owl:equivalentClass [ a owl:Restriction ; owl:onProperty :eats ; owl:someValuesFrom :Fish ] .
 :inside a owl:ObjectProperty, owl:TransitiveProperty .
