@@ -1,7 +1,7 @@
 """Commands that are killed at seeded points. KGCLUSTER_SOAK=200 runs that many rounds.
 
 The client is killed or interrupted as it starts one of its transactions, or a moment later. In
-longer soaks, one round in ten kills the server instead.
+longer soaks, one round in eleven kills the server instead.
 """
 
 import contextlib
@@ -122,7 +122,7 @@ def test_no_kill_leaves_half_a_change_and_repeating_the_command_completes_it(
 
     for number in range(ROUNDS):
         command, previous = order[number % len(order)], order[number % len(order) - 1]
-        server = psutil.Process(store.status().pid) if number % 10 == 9 else None
+        server = psutil.Process(store.status().pid) if number % 11 == 10 else None
         sign = signal.SIGKILL if server or rng.random() < 0.6 else signal.SIGINT
         point = rng.randrange(writes[command]), rng.choice([0, rng.uniform(0, 0.05)])
         story = f"round {number}: {command}, {sign.name} at {point}, server {bool(server)}"
