@@ -9,7 +9,7 @@ import numpy as np
 from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.cuts import cuts_of
 from kgcluster.graph.features.features import Feature, Features, Indices
-from kgcluster.graph.features.ordering import Values, kind_of  # noqa: F401
+from kgcluster.graph.features.ordering import Values
 from kgcluster.logic.concepts import Equals, Range
 from kgcluster.logic.words import words_of
 
