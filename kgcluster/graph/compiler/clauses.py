@@ -60,6 +60,7 @@ class _Clause:
 class Clauses:
     def __init__(self) -> None:
         self._clauses: list[_Clause] = []
+        self.computed_first: list[str] = []
 
     def add(self, text: str) -> None:
         self._clauses.append(_Clause(text))
@@ -67,6 +68,7 @@ class Clauses:
     def first(self, expression: str, variable: str) -> str:
         """Compute something once, before all rows."""
         self._clauses.insert(0, _Clause(f"WITH *, {expression} AS {variable}"))
+        self.computed_first.append(variable)
         return variable
 
     def unwind(self, values: str, variable: str) -> None:

@@ -189,7 +189,11 @@ class _Join:
         first = self.name(columns[0])
         if step.function == "sum":
             first = scope.number(columns[0], {columns[0]: VALUE})
-        total = f"{braced('CALL (*)', rows)}\nRETURN {step.function}({first})"
+        imports = [self.name(v) for v in variables_in(*step.terms, *step.body) if v in kinds]
+        if (outermost := self.joins.patterns.outermost[-1]) is not None:
+            imports += outermost.computed_first
+        call = f"CALL ({', '.join(imports)})"
+        total = f"{braced(call, rows)}\nRETURN {step.function}({first})"
         return f"head({braced('COLLECT', total)})"
 
     def _cost(self, lookup: Lookup) -> tuple[int, bool]:
