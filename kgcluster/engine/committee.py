@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from kgcluster.engine.annealing import anneal
 from kgcluster.engine.tree import Floats
@@ -44,13 +45,14 @@ def optimise_committee(
         raise LimitError(f"An optimised committee has at most {LARGEST_COMMITTEE} features.")
     if optimiser not in ("anneal", "genetic"):
         raise InputError(f"The optimiser is anneal or genetic, not {optimiser}.")
-    search = _Search(matrix, size, weights, np.random.default_rng(seed))
-    if not len(search.candidates):
-        return ()
-    if optimiser == "anneal":
-        best = anneal(search.random(), search.mutated, search.loss, EVALUATIONS, search.rng)
-    else:
-        best = _evolved(search)
+    with threadpool_limits(1):  # thousands of tiny products, for which threads would only wait
+        search = _Search(matrix, size, weights, np.random.default_rng(seed))
+        if not len(search.candidates):
+            return ()
+        if optimiser == "anneal":
+            best = anneal(search.random(), search.mutated, search.loss, EVALUATIONS, search.rng)
+        else:
+            best = _evolved(search)
     return _tidy([tuple(search.candidates[list(member)].tolist()) for member in best])
 
 

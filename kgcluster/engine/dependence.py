@@ -6,6 +6,7 @@ asks less, and so tells weak structure from none.
 
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from kgcluster.engine.levels import numbered
 from kgcluster.engine.tree import Floats, Indices
@@ -40,6 +41,7 @@ def features_go_together(
         shuffled = np.take_along_axis(columns, order[:, variable], axis=0)
         return float(np.sum((shuffled.T @ shuffled / rows) ** 2))
 
-    by_chance = [statistic(rng.permuted(in_order, axis=0)) for _ in range(SHUFFLES)]
+    with threadpool_limits(1):  # the products are too small to share out
+        by_chance = [statistic(rng.permuted(in_order, axis=0)) for _ in range(SHUFFLES)]
     excess = statistic(in_order) - np.mean(by_chance)
     return bool(excess > LEAST_DEVIATIONS * np.std(by_chance) + 1e-6)
