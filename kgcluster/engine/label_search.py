@@ -74,7 +74,9 @@ class LabelSearch:
         best, smaller = 2 * size / (size + len(population)), min(size, len(population) - size)
         if not literals or smaller >= _TOO_MANY_TO_FIT_BY_CHANCE:
             return best
-        random, alike = np.random.default_rng(self.seed), replace(self, max_in_all=literals)
+        # The label chose its own length, so its rivals get one literal to spare.
+        alike = replace(self, max_in_all=literals + (literals > 1))
+        random = np.random.default_rng(self.seed)
         for _ in range(_MOST_SHUFFLES):
             rows = random.permutation(population)
             best = max(best, alike.find(rows[:size], rows[size:]).f1)
