@@ -46,7 +46,7 @@ def cluster(
         list[str], typer.Argument(metavar="CLASS...", help="A class, term, cluster or goal in X.")
     ],
     method: Annotated[
-        Literal["hbam-profile", "hbam", "ihrm", "hrm"], _option(None, "See docs/methods.md.")
+        Literal["hbam-profile", "hbam", "ihrm", "hrm"], _option(None, "See docs/hbam.md, ihrm.md.")
     ] = "hbam-profile",
     k: Annotated[
         list[int] | None,

@@ -25,7 +25,7 @@ _FAMILIES = {"hbam-profile": "hbam", "hbam": "hbam", "ihrm": "ihrm", "hrm": "ihr
 
 
 class Options(TypedDict, total=False):
-    """The methods' own options, named as on the command line. docs/methods.md describes them.
+    """The methods' options, named as on the command line. docs/hbam.md and ihrm.md explain them.
 
     Only those that the user gave are present. They are stored with the run, as JSON.
     """
