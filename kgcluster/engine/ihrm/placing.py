@@ -74,7 +74,8 @@ def fitted_rates(domain: Domain, options: IHRMOptions, sample: Sample, own: int)
             rate = rate * far_sizes[:, None] / (far_sizes @ rate)
         rates.append(rate)
         gates.append(np.zeros(len(far_sizes), np.int64))
-        trials.append(far_sizes * float(relation.values is None and not relation.partial))
+        closed = relation.values is None and not relation.partial
+        trials.append(far_sizes.astype(np.float64) * closed)
     return {
         "rates": np.vstack(rates).astype(np.float32).clip(1e-30, 1 - 1e-7),
         "gates": np.concatenate(gates),
