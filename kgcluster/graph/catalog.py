@@ -39,11 +39,12 @@ class Catalog:
         for predicate in self.known:
             if is_iri(predicate.name) and not is_schema(predicate.name):
                 self._iris[self._spelling(predicate)].add(predicate)
-        self.asserted: dict[Predicate, list[Binding]] = defaultdict(list)
-        for predicate, bindings in found.items():
-            self.asserted[self.canonical(predicate)] += bindings
+        self.asserted = found
+        for bare in list(self.known):
+            if (iri := self.canonical(bare)) != bare:
+                found[iri] += found.pop(bare, [])
+                self.known.discard(bare)
         self.asserted.setdefault(IN_CLUSTER, [found_as.InCluster()])
-        self.known = set(map(self.canonical, self.known))
         self._by_binding = {b: p for p, bindings in self.asserted.items() for b in bindings}
         self.confirm(p for p, its in self.asserted.items() if len(its) > 1 or p in self._declared)
 
@@ -72,7 +73,9 @@ class Catalog:
 
     def canonical(self, predicate: Predicate) -> Predicate:
         iris = () if is_iri(predicate.name) else self._iris.get(self._spelling(predicate), ())
-        return next(iter(iris)) if len(iris) == 1 else predicate
+        self.confirm(iris)  # a key of data that is long gone must not rename anything
+        present = self.known.intersection(iris)
+        return present.pop() if len(present) == 1 else predicate
 
     def part(self, binding: Binding) -> Predicate | None:
         """The predicate of a link property, `TYPE_key/3`, or of a coordinate, `key_x/2`."""

@@ -60,7 +60,7 @@ class Definitions:
         every = [*catalog.axioms.rules, *self.user_rules]
         self.has_equality = self.finds_equalities()
         if self.has_equality:
-            every += equality_rules(self._shared_by_equals(every))
+            every += equality_rules([] if asserted_only else self._shared_by_equals(every))
         self.program = Program(every, self.hierarchies)
         self._forward: list[Binding] = []
         if turning := self._turning_rules():

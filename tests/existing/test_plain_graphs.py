@@ -113,6 +113,15 @@ def test_odd_names_and_values_stay_text(graph, odd):
     assert graph.cypher(graph.compile(goal)).rows == [{"x": odd}]
 
 
+def test_a_key_of_deleted_data_renames_nothing(graph):
+    graph.cypher("CREATE (n {`http://example.org/mass`: 1}) DELETE n", write=True)
+    graph.load_text("mass(cat, 4).", name="cats")
+    assert answers(graph, "mass(X, M)") == [("cat", 4)]
+    assert [attribute.name for attribute in graph.schema().attributes] == ["mass"]
+    with graph._knowledge() as knowledge:
+        assert knowledge.predicate("mass") == ("mass", 2)
+
+
 def test_a_newer_format_is_refused(films):
     films.load_text("classic('Alien').", name="overlay")
     films.cypher("MATCH (m:KgMeta) SET m.format = m.format + 1", write=True)

@@ -76,6 +76,12 @@ def test_equal_individuals_count_once(graph, load):
     assert graph.reason().newly_derived == 0
 
 
+def test_closures_are_walked_without_derivations_though_individuals_are_equal(graph, load):
+    load(":in a owl:TransitiveProperty . :a :in :b . :b :in :c . :a owl:sameAs :z .")
+    assert answers(graph, "in(X, c)", asserted_only=True, write=False) == ["a", "b"]
+    assert answers(graph, "in(X, c)") == ["a", "b", "z"]
+
+
 def test_skos_climbs_broader_and_narrower_alike(graph, load):
     load("""
     :cats skos:broader :mammals . :animals skos:narrower :mammals, :birds .
