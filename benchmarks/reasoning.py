@@ -7,6 +7,7 @@ was cleaned and loaded anew (warm). Peers are timed on triples that are already 
 """
 
 import argparse
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from kgcluster import KnowledgeGraph
 from kgcluster.server import LocalStore
 
 QUERIES = Path(__file__).with_name("lubm_queries.txt").read_text().splitlines()
+UNIVERSITY = re.compile(r"University\d+(?=\.edu)")
 CLOSURE = """
 up(T, P) :- is_a(T, P).  up(T, P) :- part_of(T, P).
 above(T, A) :- up(T, A).  above(T, A) :- up(T, P), above(P, A).
@@ -84,11 +86,14 @@ def copies(data: Path) -> None:
         for copy in range(10):
             for path in departments:
                 files.append(Path(folder) / f"{copy}-{path.name}")
-                files[-1].write_text(path.read_text().replace(".edu", f".copy{copy}.edu"))
+                files[-1].write_text(UNIVERSITY.sub(rf"\g<0>-{copy}", path.read_text()))
         with fresh_graph() as graph:
             cold = reason_after_load(graph, files)
             one = reason_after_load(graph, files[: 1 + len(departments)])
+            students = len(graph.query("Student(X)"))
             warm = reason_after_load(graph, files)
+            if len(graph.query("Student(X)")) != 10 * students or not students:
+                raise SystemExit("ten copies do not have ten times the students of one")
         peer = reasonable.PyReasoner()
         peer.from_graph(in_memory(files))
         theirs = timed(peer.reason)

@@ -27,6 +27,9 @@ _JAVA_FLAGS = (
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
     "-XX:+UseParallelGC",
+    # From the default sizes, a new server grows by one full collection after another.
+    "-XX:InitialRAMPercentage=5",
+    "-XX:MetaspaceSize=256m",
     "-XX:+ExitOnOutOfMemoryError",  # the next command starts it again; a hung server helps nobody
     "-Dfile.encoding=UTF-8",
 )

@@ -1,7 +1,7 @@
 """Entity nodes. Each keeps every source's claim; its labels and values are their union.
 
 `_said` holds a claim as JSON for each of `_sources`. A node with one source is its own claim, so
-there `_said` holds only the rank of its name, which saves writing every value twice.
+there `_said` holds only the rank of its name, if any, which saves writing every value twice.
 """
 
 import json
@@ -81,17 +81,17 @@ class Entities:
         return list(self._read("find_entities", ids=ids)["found"])
 
     def _stored_claims(self, labels: list[str], properties: dict[str, Any]) -> dict[int, Claim]:
-        sources, said = properties["_sources"], list(map(json.loads, properties["_said"]))
-        if len(said) != 1 or isinstance(said[0], dict):
-            return dict(zip(sources, said, strict=True))
+        sources, said = properties["_sources"], properties.get("_said")
+        if isinstance(said, list):
+            return dict(zip(sources, map(json.loads, said), strict=True))
         claim: Claim = {key: properties[key] for key in ("_key", "_aliases") if key in properties}
         for key in properties.keys() & self._kinds.keys():
             if values := _as_stated(properties[key], self._kinds[key]):
                 claim[key] = values if len(values) > 1 else values[0]
         if classes := sorted(self._labels & labels):
             claim[LABELS_KEY] = classes
-        if said[0] is not None and "name" in properties:
-            claim |= {"name": properties["name"], RANK_KEY: said[0]}
+        if said is not None and "name" in properties:
+            claim |= {"name": properties["name"], RANK_KEY: said}
         return {sources[0]: claim}
 
     def _read(self, query: str, **parameters: Any) -> Any:
@@ -102,7 +102,7 @@ class Entities:
         sources = sorted(claims)
         properties = dict(claims[sources[0]]) if len(sources) == 1 else _union(claims.values())
         labels = properties.pop(LABELS_KEY, [])
-        rank = properties.pop(RANK_KEY, "null")
+        rank = properties.pop(RANK_KEY, None)
         for key in properties.keys() & self._temporal.keys() if self._temporal else ():
             value, read = properties[key], self._temporal[key]
             properties[key] = list(map(read, value)) if isinstance(value, list) else read(value)
@@ -110,9 +110,7 @@ class Entities:
             properties["name"] = properties.get("_key") or local_name(id)
         properties["id"] = id
         properties["_sources"] = sources
-        properties["_said"] = (
-            [str(rank)] if len(sources) == 1 else [_encode(claims[s]) for s in sources]
-        )
+        properties["_said"] = rank if len(sources) == 1 else [_encode(claims[s]) for s in sources]
         return [properties, labels]
 
     @staticmethod

@@ -93,7 +93,14 @@ class Links:
             for (token, attributes, sources), members in groupby(batch, itemgetter(0)):
                 _, starts, ends = zip(*members, strict=True)
                 groups.append((token, dict(attributes, _sources=sources), starts, ends))
-            self._connection.write(cypher.query("ingest/create_links"), groups=groups)
+            match groups:
+                case [(token, {"_sources": sources, **attributes}, starts, ends)] if (
+                    len(batch) == ROWS and not attributes
+                ):
+                    query = cypher.query("ingest/create_plain_links", type=cypher.name(token))
+                    self._connection.write(query, starts=starts, ends=ends, sources=sources)
+                case _:
+                    self._connection.write(cypher.query("ingest/create_links"), groups=groups)
             return [len(batch)]
 
         def size(link: tuple[Group, int, int]) -> int:
