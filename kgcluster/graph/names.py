@@ -99,7 +99,9 @@ class Names:
         if others := sorted(self._namesakes(name)):
             return UnknownNameError(f"There is no {noun} {name}/{arity}, only {others[0]}.")
         fitting = [p for p in self.known if arity in (None, p.arity)]
-        hint = did_you_mean(name, {local_name(p.name) for p in fitting})
+        near = [p for p in fitting if did_you_mean(name, [local_name(p.name)])]
+        self._catalog.confirm(near)  # a key of deleted data, or of our own records, is no hint
+        hint = did_you_mean(name, {local_name(p.name) for p in self.known.intersection(near)})
         if not hint and not (self._contents.sources or self._contents.foreign_nodes):
             hint = " The graph is empty: `kgcluster load` some files first."
         return UnknownNameError(

@@ -114,12 +114,14 @@ def test_odd_names_and_values_stay_text(graph, odd):
 
 
 def test_a_key_of_deleted_data_renames_nothing(graph):
-    graph.cypher("CREATE (n {`http://example.org/mass`: 1}) DELETE n", write=True)
+    graph.cypher("CREATE (n {`http://example.org/mass`: 1, masses: 2}) DELETE n", write=True)
     graph.load_text("mass(cat, 4).", name="cats")
     assert answers(graph, "mass(X, M)") == [("cat", 4)]
     assert [attribute.name for attribute in graph.schema().attributes] == ["mass"]
     with graph._knowledge() as knowledge:
         assert knowledge.predicate("mass") == ("mass", 2)
+    with pytest.raises(UnknownNameError, match=r"Did you mean mass\?"):
+        graph.query("massez(X, M)")
 
 
 def test_a_newer_format_is_refused(films):
