@@ -2,12 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kgcluster.cli import committee_options
-from kgcluster.cli import feature_options as choose
+from kgcluster.cli import option_groups as groups
 from kgcluster.cli.shared import AsJson, print_result, with_graph
 
 if TYPE_CHECKING:
@@ -20,26 +19,14 @@ _LISTED = 40
 
 @app.command()
 @with_graph
+@groups.takes(groups.entities, groups.reasoning, groups.features, groups.committee)
 def features(
     graph: "KnowledgeGraph",
     class_name: Annotated[str, typer.Argument(metavar="CLASS", help="A class, term or goal in X.")],
-    where: choose.Where = None,
-    entities: choose.Entities = None,
-    only: choose.Only = None,
-    exclude: choose.Exclude = None,
-    depth: choose.Depth = 1,
-    paths: choose.Paths = None,
-    under: choose.Under = None,
-    slim: choose.Slim = None,
-    hierarchies: choose.Hierarchies = None,
-    asserted_only: choose.AssertedOnly = False,
-    committee: committee_options.Committee = None,
-    optimise: committee_options.Optimise = None,
-    optimiser: committee_options.Optimiser = "anneal",
-    save_committee: committee_options.SaveCommittee = None,
     seed: Annotated[int, typer.Option(help="For --optimise.")] = 0,
     every: Annotated[bool, typer.Option("--all", help="List every feature.")] = False,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Show the features that a run would use.
 
@@ -47,29 +34,13 @@ def features(
     """
     from kgcluster.report.labels import render_committee
 
-    found = graph.features(
-        class_name,
-        where=where,
-        entities=entities,
-        only=only or (),
-        exclude=exclude or (),
-        depth=depth,
-        paths=paths or (),
-        under=under or (),
-        slim=slim,
-        hierarchies=hierarchies or (),
-        asserted_only=asserted_only,
-        committee=committee,
-        optimise=optimise,
-        optimiser=optimiser,
-        save_committee=save_committee,
-        seed=seed,
-    )
+    found = graph.features(class_name, seed=seed, **options)
     print_result(found, partial(render_committee, most=None if every else _LISTED), as_json)
 
 
 @app.command()
 @with_graph
+@groups.takes(groups.reasoning, groups.features, groups.labels)
 def learn(
     graph: "KnowledgeGraph",
     positive: Annotated[
@@ -83,16 +54,8 @@ def learn(
         typer.Option("--class", metavar="CLASS", help="By default, one that the examples share."),
     ] = None,
     name: Annotated[str, typer.Option("--as", metavar="NAME", help="The rule's head.")] = "learned",
-    learner: choose.Learner = "search",
-    only: choose.Only = None,
-    exclude: choose.Exclude = None,
-    depth: choose.Depth = 1,
-    paths: choose.Paths = None,
-    under: choose.Under = None,
-    slim: choose.Slim = None,
-    hierarchies: choose.Hierarchies = None,
-    asserted_only: choose.AssertedOnly = False,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Learn a description from your own examples.
 
@@ -100,19 +63,5 @@ def learn(
     """
     from kgcluster.report.labels import render_label
 
-    label = graph.learn(
-        positive,
-        negative,
-        among=among,
-        name=name,
-        learner=learner,
-        only=only or (),
-        exclude=exclude or (),
-        depth=depth,
-        paths=paths or (),
-        under=under or (),
-        slim=slim,
-        hierarchies=hierarchies or (),
-        asserted_only=asserted_only,
-    )
+    label = graph.learn(positive, negative, among=among, name=name, **options)
     print_result(label, render_label, as_json)

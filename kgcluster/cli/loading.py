@@ -1,10 +1,10 @@
 """`load` and `unload`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kgcluster.cli.shared import AsJson, print_result, with_graph
+from kgcluster.cli.shared import AsJson, Word, Words, option, print_result, with_graph
 from kgcluster.loaders.options import Format
 
 if TYPE_CHECKING:
@@ -13,71 +13,61 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-def _option(name: str, metavar: str | None, help_text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help_text)
-
-
-Word = str | None
-Words = list[str] | None
-
-
 @app.command()
 @with_graph
 def load(
     graph: "KnowledgeGraph",
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or folders.")],
-    format: Annotated[Format | None, _option("--format", None, "If the content misleads.")] = None,
-    encoding: Annotated[Word, _option("--encoding", "NAME", "If it is not UTF-8.")] = None,
+    format: Annotated[Format | None, option(None, "If the content misleads.", "--format")] = None,
+    encoding: Annotated[Word, option("NAME", "If it is not UTF-8.", "--encoding")] = None,
     skip_bad: Annotated[
-        bool, _option("--skip-bad", None, "Count bad lines; load the rest.")
+        bool, option(None, "Count bad lines; load the rest.", "--skip-bad")
     ] = False,
     keep_unmatched: Annotated[
-        bool, _option("--keep-unmatched", None, "Load even if few names match the loaded ones.")
+        bool, option(None, "Load even if few names match the loaded ones.", "--keep-unmatched")
     ] = False,
     hierarchy: Annotated[
-        Words, _option("--hierarchy", "NAME", "A relation that leads from child to parent.")
+        Words, option("NAME", "A relation that leads from child to parent.", "--hierarchy")
     ] = None,
-    context: Annotated[Word, _option("--context", "FILE", "JSON-LD: a local @context.")] = None,
+    context: Annotated[Word, option("FILE", "JSON-LD: a local @context.", "--context")] = None,
     class_name: Annotated[
-        Word, _option("--class", "NAME", "Table: the rows' class. Default: the file's name.")
+        Word, option("NAME", "Table: the rows' class. Default: the file's name.", "--class")
     ] = None,
-    id_column: Annotated[Word, _option("--id", "COLUMN", "Table: the column of ids.")] = None,
+    id_column: Annotated[Word, option("COLUMN", "Table: the column of ids.", "--id")] = None,
     merge_rows: Annotated[
-        bool, _option("--merge-rows", None, "Table: rows that share an id are one entity.")
+        bool, option(None, "Table: rows that share an id are one entity.", "--merge-rows")
     ] = False,
     delimiter: Annotated[
-        Word, _option("--delimiter", "CHAR", "Table: a character, tab or space.")
+        Word, option("CHAR", "Table: a character, tab or space.", "--delimiter")
     ] = None,
     header: Annotated[
-        bool | None, _option("--header/--no-header", None, "Table: is the first row a header?")
+        bool | None, option(None, "Table: is the first row a header?", "--header/--no-header")
     ] = None,
-    columns: Annotated[Word, _option("--columns", "A,B,...", "Table: the columns' names.")] = None,
+    columns: Annotated[Word, option("A,B,...", "Table: the columns' names.", "--columns")] = None,
     missing: Annotated[
-        Words, _option("--missing", "TEXT", "Table: means unknown; replaces ?, NA, NULL, ...")
+        Words, option("TEXT", "Table: means unknown; replaces ?, NA, NULL, ...", "--missing")
     ] = None,
-    decimal: Annotated[Word, _option("--decimal", ".|,", "Table: the decimal mark.")] = None,
-    dates: Annotated[Word, _option("--dates", "dmy|mdy", "Table: the order in dates.")] = None,
-    types: Annotated[
-        Words, _option("--type", "COLUMN=TYPE", "Table: text, number or date.")
-    ] = None,
+    decimal: Annotated[Word, option(".|,", "Table: the decimal mark.", "--decimal")] = None,
+    dates: Annotated[Word, option("dmy|mdy", "Table: the order in dates.", "--dates")] = None,
+    types: Annotated[Words, option("COLUMN=TYPE", "Table: text, number or date.", "--type")] = None,
     split: Annotated[
-        Words, _option("--split", "COLUMN=MARK", "Table: the mark between a cell's values.")
+        Words, option("COLUMN=MARK", "Table: the mark between a cell's values.", "--split")
     ] = None,
     references: Annotated[
-        Words, _option("--ref", "COLUMN=CLASS", "Table: the column holds ids of this class.")
+        Words, option("COLUMN=CLASS", "Table: the column holds ids of this class.", "--ref")
     ] = None,
-    from_column: Annotated[Word, _option("--from", "COLUMN", "Edges: where a link starts.")] = None,
-    to_column: Annotated[Word, _option("--to", "COLUMN", "Edges: where a link ends.")] = None,
+    from_column: Annotated[Word, option("COLUMN", "Edges: where a link starts.", "--from")] = None,
+    to_column: Annotated[Word, option("COLUMN", "Edges: where a link ends.", "--to")] = None,
     relation: Annotated[
-        Word, _option("--relation", "NAME", "Edges: the links' name. Default: the file's.")
+        Word, option("NAME", "Edges: the links' name. Default: the file's.", "--relation")
     ] = None,
-    undirected: Annotated[bool, _option("--undirected", None, "Edges: link both ways.")] = False,
+    undirected: Annotated[bool, option(None, "Edges: link both ways.", "--undirected")] = False,
     aspect: Annotated[
-        Words, _option("--aspect", "NAME", "GAF: only process, function or component.")
+        Words, option("NAME", "GAF: only process, function or component.", "--aspect")
     ] = None,
-    evidence: Annotated[Words, _option("--evidence", "CODE", "GAF: only this evidence.")] = None,
+    evidence: Annotated[Words, option("CODE", "GAF: only this evidence.", "--evidence")] = None,
     without_evidence: Annotated[
-        Words, _option("--without-evidence", "CODE", "GAF: not this evidence, such as IEA.")
+        Words, option("CODE", "GAF: not this evidence, such as IEA.", "--without-evidence")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from kgcluster.cli.help_layout import SectionedCommand
 from kgcluster.errors import KGClusterError
@@ -39,8 +38,7 @@ app = typer.Typer(
 for _module in _MODULES:
     _commands = import_module(f"kgcluster.cli.{_module}").app
     for _command in _commands.registered_commands:
-        if _command.cls is TyperCommand:
-            _command.cls = SectionedCommand
+        _command.cls = SectionedCommand
     app.add_typer(_commands)
 
 

@@ -1,15 +1,12 @@
 """`predict` and `evaluate`."""
 
-import inspect
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from kgcluster.cli import feature_options as choose
-from kgcluster.cli import ihrm_options as model
+from kgcluster.cli import option_groups as groups
 from kgcluster.cli.shared import AsJson, print_result, with_graph
 
 if TYPE_CHECKING:
@@ -26,7 +23,7 @@ Target = Annotated[
 ]
 
 
-def _settings(
+def _method(
     *,
     method: Annotated[
         Literal["ihrm", "hrm", "knn"], typer.Option(help="See docs/ihrm.md.")
@@ -36,39 +33,12 @@ def _settings(
         typer.Option("--k", "-k", metavar="N", help="hrm: clusters per class. knn: neighbours."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Same seed and data, same result.")] = 0,
-    where: choose.Where = None,
-    entities: choose.Entities = None,
-    hierarchies: choose.Hierarchies = None,
-    asserted_only: choose.AssertedOnly = False,
-    only: choose.Only = None,
-    exclude: choose.Exclude = None,
-    depth: choose.Depth = 1,
-    paths: choose.Paths = None,
-    under: choose.Under = None,
-    slim: choose.Slim = None,
-    chains: model.Chains = None,
-    sweeps: model.Sweeps = None,
-    alpha: model.Alpha = None,
-    strength: model.Strength = None,
-    link_strength: model.LinkStrength = None,
-    prior: model.Prior = None,
-    ontology: model.Ontology = None,
-    absent: model.Absent = None,
-    symmetric: model.Symmetric = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the chains on this Dask cluster.")
-    ] = None,
-) -> None:
-    """The options that both commands take."""
+) -> None: ...
 
 
-def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Show the options of `_settings` in place of the command's `**settings`."""
-    signature = inspect.signature(command)
-    *own, _ = signature.parameters.values()
-    shared = inspect.signature(_settings).parameters.values()
-    command.__signature__ = signature.replace(parameters=[*own, *shared])  # type: ignore[attr-defined]
-    return command
+_with_settings = groups.takes(
+    _method, groups.entities, groups.reasoning, groups.features, groups.ihrm, groups.workers
+)
 
 
 @app.command()

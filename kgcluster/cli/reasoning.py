@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kgcluster.cli import option_groups as groups
 from kgcluster.cli.shared import AsJson, print_result, with_graph
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def reason(
 
 @app.command()
 @with_graph
+@groups.takes(groups.reasoning)
 def query(
     graph: "KnowledgeGraph",
     goal: Annotated[
@@ -65,16 +67,13 @@ def query(
         bool, typer.Option("--cypher", help="Print the goal as Cypher instead.")
     ] = False,
     proof: Annotated[bool, typer.Option("--proof", help="Show how one answer follows.")] = False,
-    hierarchy: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A relation for is_or_under to climb.")
-    ] = None,
-    asserted_only: Annotated[bool, typer.Option("--asserted-only", help="Derive nothing.")] = False,
     no_write: Annotated[
         bool, typer.Option("--no-write", help="Send only read transactions.")
     ] = False,
     max_facts: MaxFacts = None,
     max_rounds: MaxRounds = None,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Answer a Datalog goal.
 
@@ -86,7 +85,6 @@ def query(
     if cypher and proof:
         raise typer.BadParameter("give only one of --cypher and --proof.")
     _set_limits(graph, max_facts=max_facts, max_rounds=max_rounds)
-    options: dict[str, Any] = {"hierarchies": hierarchy or (), "asserted_only": asserted_only}
     if cypher:
         print_result(graph.compile(goal, write=not no_write, **options), safe_lines, as_json)
     elif proof:

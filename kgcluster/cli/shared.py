@@ -23,15 +23,20 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def _connection_option(name: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(f"--{name}", metavar=metavar, help=help_text)
+Int = int | None
+Float = float | None
+Word = str | None
+Words = list[str] | None
+
+
+def option(metavar: str | None, help_text: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_text, **limits)
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Store = Annotated[
-    str | None,
-    _connection_option("store", "NAME", "A local store, by name or path. Or set KGCLUSTER_STORE."),
+    Word, option("NAME", "A local store, by name or path. Or set KGCLUSTER_STORE.", "--store")
 ]
 _SERVER_OPTIONS = {
     "uri": ("URI", "A Neo4j server to use instead of a local store. Or set NEO4J_URI."),
@@ -40,8 +45,7 @@ _SERVER_OPTIONS = {
     "database": ("NAME", "Or set NEO4J_DATABASE."),
 }
 _CONNECTION_OPTIONS: dict[str, Any] = {
-    name: Annotated[str | None, _connection_option(name, *words)]
-    for name, words in _SERVER_OPTIONS.items()
+    name: Annotated[Word, option(*words, f"--{name}")] for name, words in _SERVER_OPTIONS.items()
 } | {"store": Store}
 
 
@@ -66,15 +70,21 @@ def with_graph(command: Callable[Concatenate["KnowledgeGraph", ...], None]) -> C
         with open_graph(**{name: options.pop(name) for name in _CONNECTION_OPTIONS}) as graph:
             command(graph, **options)
 
-    signature = inspect.signature(command, eval_str=True, locals={"KnowledgeGraph": object})
-    _, *parameters = signature.parameters.values()
+    _, *parameters = inspect.signature(command).parameters.values()
     parameters += (
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name, option in _CONNECTION_OPTIONS.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _CONNECTION_OPTIONS.items()
     )
-    connected.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    connected.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return connected
+    return with_parameters(connected, parameters)
+
+
+def with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """Make Typer see these parameters, whatever the function itself declares."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def print_result(result: T, render: Callable[[T], "RenderableType"], as_json: bool) -> None:

@@ -68,7 +68,7 @@ class Catalog:
 
     def with_facts(self) -> list[Predicate]:
         """The predicates that are sure to be asserted of something."""
-        unsure = self._unconfirmed if not self._contents.foreign_nodes else set()
+        unsure = self._unconfirmed
         return [p for p, its in self.asserted.items() if set(its) - unsure and p != IN_CLUSTER]
 
     def canonical(self, predicate: Predicate) -> Predicate:

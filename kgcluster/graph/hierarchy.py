@@ -27,7 +27,7 @@ def ancestors(
     return rows, above
 
 
-def parents(
+def _parents(
     connection: Connection, upward: frozenset[Link], nodes: NodeIds
 ) -> tuple[NodeIds, NodeIds]:
     for facts in pull(connection, None, nodes, {Predicate("up", 2): list(upward)}):
@@ -46,7 +46,7 @@ def shortest_path(
     above = np.append(ancestors(connection, upward, ids([start]))[1], start)
     steps: dict[int, list[tuple[int, Link]]] = defaultdict(list)
     for link in sorted(upward, key=repr):
-        rows, ends = parents(connection, frozenset([link]), above)
+        rows, ends = _parents(connection, frozenset([link]), above)
         for lower, higher in zip(above[rows].tolist(), ends.tolist(), strict=True):
             steps[lower].append((higher, link))
     came_from: dict[int, tuple[int, Link]] = {}

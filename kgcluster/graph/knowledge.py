@@ -20,7 +20,6 @@ from kgcluster.graph.pull import pull
 from kgcluster.graph.reasoning.fixpoint import Limits
 from kgcluster.graph.reasoning.proofs import Prover
 from kgcluster.graph.reasoning.reasoner import Reasoner
-from kgcluster.graph.reasoning.stamps import digest
 from kgcluster.graph.rule_check import refuse_misspelt
 from kgcluster.graph.scopes import FIRST_OF_EQUALS, scope_body
 from kgcluster.graph.surroundings import ids
@@ -119,12 +118,6 @@ class Knowledge:
         program = self.definitions.program
         return predicate in program.derivations or predicate in program.inclusions
 
-    def is_hierarchy(self, predicate: Predicate) -> bool:
-        below = self.definitions.below
-        return any(
-            predicate == view.predicate for p in self.definitions.hierarchies for view in below(p)
-        )
-
     def link_of(self, predicate: Predicate) -> tuple[Predicate, str] | None:
         """For the predicate of a link's property: the link's predicate, and the key."""
         catalog = self.definitions.catalog
@@ -204,12 +197,8 @@ class Knowledge:
     def datalog(self, body: Body) -> str:
         return body_text(self.shortened(self._names.resolve(body)))
 
-    def prove(self, atom: Atom) -> Proof | None:
-        """A derivation of a ground atom down to asserted facts, or None if it does not hold."""
-        return self.prove_all((atom,))
-
-    def prove_all(self, body: Body) -> Proof | None:
-        """The same for the first solution of a body."""
+    def prove(self, body: Body) -> Proof | None:
+        """How the first solution of a body follows from asserted facts; None if it has none."""
         return self._prover.prove(self.prepared(body))
 
     # Facts in bulk
@@ -235,22 +224,13 @@ class Knowledge:
         self.ensure([IS_OR_UNDER])
         return hierarchy.ancestors(self.connection, self.definitions.upward_links(), nodes)
 
-    def parents(self, nodes: NodeIds) -> tuple[NodeIds, NodeIds]:
-        self.ensure([IS_OR_UNDER])
-        return hierarchy.parents(self.connection, self.definitions.upward_links(), nodes)
-
-    def fingerprint(self, predicates: Iterable[Predicate]) -> str:
-        """A hash that changes when the facts of these predicates may have."""
-        resolved = [self._names.find(predicate) or predicate for predicate in predicates]
-        return digest(sorted(self.reasoner.stamps.of_inputs(resolved, values=True).items()))
-
     def _check_rules(self, needed: set[Predicate]) -> None:
         rules = [r for r in self.definitions.user_rules if r.head.predicate in needed]
         undefined = self._names.undefined
         for rule in (rule for rule in rules if rule not in self._warned):
             self._warned.add(rule)
             for used in sorted({atom.predicate for atom, _ in atoms_in(rule.body)} & undefined):
-                refuse_misspelt([rule], undefined, self.definitions.catalog.with_facts())
+                refuse_misspelt([rule], {used}, self.definitions.catalog)
                 log.warning(
                     "%s: no fact or rule defines %s, so it is never true.", rule.origin, used
                 )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from kgcluster.errors import RuleError
+from kgcluster.graph.catalog import Catalog
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.contents import Contents
 from kgcluster.graph.definitions import Definitions, stored_rules
@@ -37,16 +38,24 @@ def check_rules(
     }
     ids = set(map(local_name, declared)) if undefined else set()
     undefined = {p for p in undefined if local_name(p.name) not in ids}
-    if stated := [*coming, *definitions.catalog.with_facts()]:
-        heads = [rule.head.predicate for rule in new]
-        refuse_misspelt(definitions.user_rules[len(kept) :], undefined, [*stated, *heads])
+    if coming or contents.foreign_nodes or definitions.catalog.with_facts():
+        defined = [*coming, *(rule.head.predicate for rule in new)]
+        refuse_misspelt(
+            definitions.user_rules[len(kept) :], undefined, definitions.catalog, defined
+        )
 
 
 def refuse_misspelt(
-    rules: Iterable[Rule], undefined: set[Predicate], defined: Iterable[Predicate]
+    rules: Iterable[Rule],
+    undefined: set[Predicate],
+    catalog: Catalog,
+    coming: Iterable[Predicate] = (),
 ) -> None:
     """An undefined predicate may be yet to be loaded, unless a defined one is spelt alike."""
-    spellings = {str(predicate).casefold(): predicate for predicate in defined} if undefined else {}
+    if not undefined:
+        return
+    catalog.confirm([p for p in catalog.asserted if any(_could_be_meant(u, p) for u in undefined)])
+    spellings = {str(p).casefold(): p for p in (*catalog.with_facts(), *coming)}
     for rule in rules:
         for used in (
             atom.predicate for atom, _ in atoms_in(rule.body) if atom.predicate in undefined

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from kgcluster.logic.printer import term_text
+from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.logic.terms import Constant, Entity, local_name
 from kgcluster.logic.vocabulary import OWL, RDF, RDFS, XSD
 
@@ -75,7 +76,7 @@ MAX_DEPTH = 50
 
 
 def is_blank(node: Entity) -> bool:
-    return node.id.startswith(("_:", "bnode://"))
+    return node.id.startswith((BLANK_PREFIX, "bnode://"))
 
 
 class Ontology:

@@ -9,8 +9,10 @@ from kgcluster.errors import RuleError
 from kgcluster.logic.printer import name_text, term_text
 from kgcluster.logic.prolog import (
     AGGREGATES,
+    BUILT_INS,
     COMPARISONS,
     GAP,
+    LIST_BUILDERS,
     NUMBER,
     Reader,
     Syntax,
@@ -56,19 +58,11 @@ _NOT_DATALOG = {
     (":-", 2): "`:-` stands twice in one clause. End the first rule with a full stop.",
     **{
         (name, 3): f"{name}/3 builds a list, which Datalog cannot. {_USE_AGGREGATE}"
-        for name in ("findall", "setof", "bagof")
+        for name in LIST_BUILDERS
     },
     **{
         (name, arity): f"{name}/{arity} is Prolog, not Datalog. Remove it from the rule."
-        for arity, names in enumerate(
-            [
-                "nl fail",
-                "assert asserta assertz retract retractall call once var nonvar write writeln",
-                "=.. forall",
-                "functor",
-            ]
-        )
-        for name in names.split()
+        for name, arity in BUILT_INS.items()
     },
 }
 

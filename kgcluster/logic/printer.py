@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from kgcluster.logic.prolog import BUILT_INS, LIST_BUILDERS
 from kgcluster.logic.terms import (
     Aggregate,
     Arithmetic,
@@ -28,34 +29,7 @@ from kgcluster.logic.terms import (
 
 _PLAIN_NAME = re.compile(r"[a-z][A-Za-z0-9_]*")
 _PLAIN_PREDICATE = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_KEYWORDS = frozenset(
-    [
-        "true",
-        "false",
-        "not",
-        "is",
-        "mod",
-        "nl",
-        "fail",
-        "findall",
-        "setof",
-        "bagof",
-        "assert",
-        "asserta",
-        "assertz",
-        "retract",
-        "retractall",
-        "call",
-        "once",
-        "var",
-        "nonvar",
-        "write",
-        "writeln",
-        "forall",
-        "functor",
-        "aggregate_all",
-    ]
-)
+_KEYWORDS = {"true", "false", "not", "is", "mod", "aggregate_all", *LIST_BUILDERS, *BUILT_INS}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 

@@ -45,6 +45,15 @@ _LOOSENESS = {
 }
 _ARGUMENT = 999
 AGGREGATES = ("count", "sum", "min", "max")
+LIST_BUILDERS = ("findall", "setof", "bagof")
+BUILT_INS = {
+    **dict.fromkeys(["nl", "fail"], 0),
+    **dict.fromkeys(["assert", "asserta", "assertz", "retract", "retractall"], 1),
+    **dict.fromkeys(["call", "once", "var", "nonvar", "write", "writeln"], 1),
+    **dict.fromkeys(["=..", "forall"], 2),
+    "functor": 3,
+}
+"""Predicates that only Prolog can run, each with its arity."""
 
 
 class Token(NamedTuple):

@@ -25,6 +25,7 @@ TEMPORAL: dict[str, Callable[[str], Value]] = {
 """The kinds that travel as ISO text. Any kind not named here is text: "@en", or a datatype."""
 
 BLANK_PREFIX = "_:"
+"""The start of the key of a node that has no lasting name."""
 TERM, GENE = "Term", "Gene"
 _EXAMPLES = 5
 

@@ -25,7 +25,7 @@ from kgcluster.logic.terms import (
 MOST_CALLS = 100_000
 
 
-class Definitions:
+class Unfolder:
     """Rules without recursion. `p(X) :- p(X).` stands for a p that is defined elsewhere."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:

@@ -26,7 +26,8 @@ from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
 from kgcluster.logic.printer import name_text
 from kgcluster.logic.safety import why_unsafe
 from kgcluster.logic.terms import Atom, Body, Origin, Rule, X, local_name
-from kgcluster.logic.unfolding import Definitions
+from kgcluster.logic.unfolding import Unfolder
+from kgcluster.report.output import check_output, write_output
 
 if TYPE_CHECKING:
     from kgcluster.graph.knowledge import Knowledge
@@ -55,7 +56,7 @@ class CommitteeChoice:
         if self.optimise is None and self.optimiser != "anneal":
             raise InputError("--optimiser needs --optimise N, the size of the committee.")
         if self.save is not None:
-            _check_replaceable(Path(self.save))
+            check_output(self.save, _HEADER)
 
     @property
     def is_given(self) -> bool:
@@ -117,9 +118,9 @@ def _read(path: Path) -> list[tuple[str, Body, Origin]]:
     origins = {rule.head.name: rule.origin for rule in rules if len(rule.head.args) == 1}
     if not origins:
         raise InputError(f"{path} defines no unary predicate, so it names no feature.")
-    definitions = Definitions(rules)
+    unfolder = Unfolder(rules)
     return [
-        (local_name(name), definitions.unfolded((Atom(name, (X,)),)), origins[name])
+        (local_name(name), unfolder.unfolded((Atom(name, (X,)),)), origins[name])
         for name in sorted(origins)
     ]
 
@@ -143,21 +144,11 @@ def _optimised(table: FeatureTable, size: int, optimiser: Optimiser, seed: int) 
     return replace(table, matrix=hstack([*map(csr_array, columns)], "csr"), features=features)
 
 
-def _check_replaceable(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}.")
-    if path.exists() and not File(path).head.startswith(_HEADER):
-        raise InputError(f"{path} exists, and is not a saved committee. Choose another name.")
-
-
 def _save(knowledge: Knowledge, scope: Body, features: Features, path: Path) -> None:
     rules: dict[str, str] = {}
     for feature in features:
         body = as_body(feature.concept, scope) if why_unsafe(feature.body, [X]) else feature.body
         name = feature.name if feature.name not in rules else f"{feature.name} ({len(rules) + 1})"
         rules[name] = f"{name_text(name)}(X) :- {knowledge.datalog(body)}.\n"
-    try:
-        path.write_text(_HEADER + "".join(rules.values()), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
+    write_output(path, _HEADER + "".join(rules.values()), _HEADER)
     log.info("Saved %d features to %s.", len(rules), path)

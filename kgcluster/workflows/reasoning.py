@@ -61,7 +61,7 @@ class Questions(Workflow):
     ) -> Proof | None:
         """How one answer to the goal follows from asserted facts; None if it has no answer."""
         with self._goal(goal, hierarchies, asserted_only, write) as (knowledge, body, _):
-            return knowledge.prove_all(body)
+            return knowledge.prove(body)
 
     def reason(self) -> Reasoning:
         """Derive all that the rules and axioms imply, and check the ontology's constraints."""

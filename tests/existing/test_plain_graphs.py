@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from kgcluster import cypher
-from kgcluster.errors import GraphStateError, UnknownNameError
+from kgcluster.errors import GraphStateError, RuleError, UnknownNameError
 
 FILMS = """
 CREATE (alien:Film {title: 'Alien', year: 1979, genres: ['horror', 'space']}),
@@ -130,3 +130,13 @@ def test_a_newer_format_is_refused(films):
     for command in (films.schema, films.clean, lambda: films.load_text("a(b).", name="new")):
         with pytest.raises(GraphStateError, match="newer kgcluster"):
             command()
+
+
+def test_only_a_key_that_some_node_has_makes_a_rule_look_misspelt(films):
+    films.cypher("CREATE (gone:Film {title: 'Gone', budget: 1}) DELETE gone", write=True)
+
+    films.load_text("dear(X) :- budgets(X, _).", name="ahead of its facts")
+
+    assert answers(films, "dear(X)") == []
+    with pytest.raises(RuleError, match="Did you mean genres/2"):
+        films.load_text("kind(X) :- genre(X, _).", name="misspelt")

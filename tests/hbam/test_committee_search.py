@@ -8,7 +8,7 @@ from kgcluster.engine.committee import optimise_committee
 from kgcluster.errors import RuleError
 from kgcluster.logic.parser import parse_clauses, parse_goal
 from kgcluster.logic.printer import body_text
-from kgcluster.logic.unfolding import Definitions
+from kgcluster.logic.unfolding import Unfolder
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def test_identical_rows_need_no_committee():
 
 
 def unfolded(rules, goal):
-    return body_text(Definitions(parse_clauses(rules, "f.dl")).unfolded(parse_goal(goal)))
+    return body_text(Unfolder(parse_clauses(rules, "f.dl")).unfolded(parse_goal(goal)))
 
 
 def test_helpers_unfold_without_capturing_variables():

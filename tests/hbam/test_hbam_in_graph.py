@@ -54,7 +54,7 @@ def test_an_optimised_committee_can_be_saved_and_used_again(pets, tmp_path):
     again = pets.cluster("pet", k=3, committee=saved, write=False)
     assert groups(first) == groups(again) == [["cat"], ["dog"], ["hen"]]
     assert again.heading.features == 2
-    with pytest.raises(InputError, match="not a saved committee"):
+    with pytest.raises(InputError, match="not an earlier output"):
         pets.cluster("pet", optimise=2, save_committee=tmp_path / "pets.dl")
     assert (tmp_path / "pets.dl").read_text() == PETS
 

@@ -12,7 +12,6 @@ from kgcluster.graph.features.features import Features
 from kgcluster.graph.features.neighbourhood import Layer
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features, table_of
-from kgcluster.graph.features.terms import term_parents
 from kgcluster.graph.knowledge import Knowledge
 from kgcluster.logic.concept_rules import as_body
 from kgcluster.workflows.labelling import label_tree
@@ -160,9 +159,6 @@ def test_terms_can_be_narrowed(knowledge, scope):
     assert terms() == set(TOPICS)
     assert terms(under=["science"]) == {"optics", "lasers"}
     assert terms(slim="broader(X, all)") == {"science", "art"}
-    features = pull_features(knowledge, scope, FeatureOptions(only=["terms"])).features
-    pairs = zip(*(features.constant[at] for at in term_parents(knowledge, features)), strict=True)
-    assert dict(pairs) == {"optics": "science", "lasers": "optics", "jazz": "art"}
 
 
 @pytest.mark.parametrize("count", [1, 2])

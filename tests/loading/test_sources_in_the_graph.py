@@ -8,8 +8,8 @@ import pytest
 import rdflib
 
 from kgcluster.errors import GraphStateError, InputError, RuleError, UnknownNameError
+from kgcluster.graph.batches import send_all
 from kgcluster.graph.connection import Connection, ServerMemoryError
-from kgcluster.graph.ingest.batches import send_all
 
 PREFIXES = "@prefix : <http://e.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .\n"
 SNAPSHOT = """

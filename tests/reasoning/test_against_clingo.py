@@ -159,7 +159,7 @@ def test_random_programs_agree_with_clingo(graph, load):
             assert ours == theirs, "\n".join(re.findall(rf"(?m)^{name}\b.*", text))
             assert len(rows) == len(ours)
             if rows and name in ("p0x5", "p0x8"):
-                check_proof(knowledge.prove(Atom(name, max(rows, key=repr))))
+                check_proof(knowledge.prove((Atom(name, max(rows, key=repr)),)))
 
 
 def check_proof(proof):

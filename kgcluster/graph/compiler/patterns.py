@@ -11,9 +11,6 @@ from kgcluster.graph.bindings import NODE, Binding, Link, Walk
 from kgcluster.graph.compiler.clauses import FALSE, Clauses, Condition, braced
 from kgcluster.logic.terms import Entity
 
-# A longer disjunction of labels is slow to plan, and a far longer one overflows the server's stack.
-_MOST_LABELS = 200
-
 Anchor = Callable[[Sequence[Entity], str], str]
 """Gives the node pattern that binds a variable to just these entities."""
 
@@ -112,7 +109,7 @@ class Patterns:
         return stored
 
     def _labels(self, out: Clauses, labels: list[str], node: Slot) -> None:
-        if len(labels) > _MOST_LABELS:
+        if len(labels) > cypher.MOST_ALTERNATIVES:
             if not node.known:
                 out.add(f"MATCH ({node.text})")
             label = self._fresh()

@@ -20,7 +20,7 @@ from kgcluster.graph.features.neighbourhood import Layer, Neighbourhood
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.selection import Selection
 from kgcluster.graph.features.table import FeatureTable
-from kgcluster.graph.features.terms import BLANK
+from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.logic.terms import Body
 
 if TYPE_CHECKING:
@@ -109,7 +109,9 @@ def _table(layer: Layer, columns: Columns) -> FeatureTable:
     matrix.sort_indices()
     table = FeatureTable(layer.nodes, ids, keys, names, matrix, columns.features)
     # Keys are in order, so those of blank nodes stand together.
-    blank = range(bisect_left(keys, BLANK), bisect_right(keys, BLANK, key=lambda key: key[:2]))
+    blank = range(
+        bisect_left(keys, BLANK_PREFIX), bisect_right(keys, BLANK_PREFIX, key=lambda key: key[:2])
+    )
     if not blank:
         return table
     held = np.split(matrix.indices.astype(np.int64), matrix.indptr[1:-1])

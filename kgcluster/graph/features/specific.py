@@ -10,8 +10,9 @@ from kgcluster.graph.features.lifting import family_of
 from kgcluster.graph.features.neighbourhood import Argument, Layer
 from kgcluster.graph.features.ordering import kind_of
 from kgcluster.graph.features.positions import positions_in
-from kgcluster.graph.features.terms import BLANK, term_columns
+from kgcluster.graph.features.terms import term_columns
 from kgcluster.logic.concepts import ANYTHING, Concept, Equals, Is, Role, Some, all_of, conjuncts
+from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.logic.terms import Entity
 
 _LINKS = 50
@@ -65,7 +66,7 @@ class SpecificConcepts:
         itself = Is(Entity(id_, int(node[0])), name)
         if len(columns):
             return [] if "terms" in excluded else terms
-        return [] if key.startswith(BLANK) or "neighbours" in excluded else [itself]
+        return [] if key.startswith(BLANK_PREFIX) or "neighbours" in excluded else [itself]
 
     def _links(self, row: int) -> list[Some]:
         links = []

@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.features import Features, Indices
-from kgcluster.graph.features.positions import positions_in
 
 if TYPE_CHECKING:
     from kgcluster.graph.features.neighbourhood import Neighbourhood
@@ -50,11 +49,6 @@ class FeatureTable:
     def known(self) -> NDArray[np.bool_]:
         """Per entity, whether it has any feature."""
         return np.asarray(np.diff(self.matrix.indptr) > 0)
-
-    @property
-    def neighbour_rows(self) -> Indices:
-        """Per feature, the row of the entity that it links to; else -1."""
-        return positions_in(self.nodes, self.features.node)
 
     def lacking(self, columns: Indices) -> NDArray[np.bool_]:
         """Per entity, whether it has no value for the attribute that these features code."""

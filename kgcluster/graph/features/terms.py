@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from kgcluster.graph.facts import NodeIds
-from kgcluster.graph.features.columns import Columns, incidence
+from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.features import Feature, Features, Indices
 from kgcluster.graph.features.neighbourhood import Layer
 from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.logic.concepts import Is, Under
+from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.logic.terms import Entity
-
-if TYPE_CHECKING:
-    from kgcluster.graph.knowledge import Knowledge
 
 _NEIGHBOUR = Feature(Is(Entity("")), "neighbours", "exclusive", "node", 0.5)
 _TERM = Feature(Under(Entity("")), "terms", "term", "term")
-BLANK = "_:"
-"""The start of the key of a node that has no lasting name."""
 
 
 def neighbour_columns(layer: Layer, links: Indices) -> Columns:
@@ -60,23 +54,9 @@ def are_terms(layer: Layer) -> np.typing.NDArray[np.bool_]:
     )
 
 
-def term_parents(knowledge: Knowledge, features: Features) -> tuple[Indices, Indices]:
-    """Pairs of a term feature and the same feature for a term directly above it."""
-    is_term = features.attributes("term") >= 0
-    children, parents = [np.zeros(0, int)], [np.zeros(0, int)]
-    for template in np.unique(features.template[is_term]):
-        columns = np.flatnonzero(features.template == template)
-        rows, above = knowledge.parents(features.node[columns])
-        found = positions_in(features.node[columns], above)
-        pairs = incidence(rows[found >= 0], found[found >= 0], (len(columns),) * 2).nonzero()
-        children.append(columns[pairs[0]])
-        parents.append(columns[pairs[1]])
-    return np.concatenate(children), np.concatenate(parents)
-
-
 def _naming(layer: Layer, template: Feature, nodes: NodeIds, heights: Indices) -> Features:
     ids, keys, names = layer.source.describe(nodes)
     listed = keys.tolist()
-    lasting = (at for at, key in enumerate(listed) if not key.startswith(BLANK))
+    lasting = (at for at, key in enumerate(listed) if not key.startswith(BLANK_PREFIX))
     order = np.array(sorted(lasting, key=ids.tolist().__getitem__), dtype=int)
     return Features.alike(template, ids[order], names[order], nodes[order], heights[order])

@@ -10,8 +10,8 @@ from datetime import date, time
 from typing import Any
 
 from kgcluster import cypher, progress
+from kgcluster.graph.batches import batched, chunks, send_all
 from kgcluster.graph.connection import Connection
-from kgcluster.graph.ingest.batches import batched, chunks, send_all
 from kgcluster.graph.ingest.layout import Claim
 from kgcluster.graph.ingest.tokens import LABELS_KEY, RANK_KEY, Tokens
 from kgcluster.logic.statements import BOOLEAN, LONG, NUMBER, TEMPORAL, TEXT, Plain, plain

@@ -9,16 +9,16 @@ from typing import Any
 
 from kgcluster import cypher, progress
 from kgcluster.graph import model
+from kgcluster.graph.batches import ROWS, batched, chunks, send_all
 from kgcluster.graph.connection import Connection
-from kgcluster.graph.ingest.batches import ROWS, batched, chunks, send_all
 from kgcluster.graph.ingest.layout import Layout, Rows
 from kgcluster.graph.ingest.tokens import ROW_KEY, Tokens
+from kgcluster.graph.values import plain
 from kgcluster.logic.statements import NODE, TEMPORAL
 
 Properties = tuple[tuple[str, Any], ...]
 Link = tuple[int, int, Properties]
 Group = tuple[str, Properties, tuple[int, ...]]  # type, attributes, sources
-_RESERVED = ("_sources", "_inferred")
 
 
 class Links:
@@ -191,11 +191,11 @@ def _native(value: Any) -> Any:
     """A stored attribute in the form in which it was sent."""
     if isinstance(value, list):
         return tuple(value)
-    return value.to_native() if hasattr(value, "to_native") else value
+    return plain(value)
 
 
 def _attribute_key(name: str) -> str:
-    return f"{name}_" if name in _RESERVED else name[:200]
+    return f"{name}_" if name in model.LINK_KEYS else name[:200]
 
 
 def _size(properties: Iterable[tuple[str, Any]]) -> int:

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from kgcluster import cypher
 from kgcluster.errors import LimitError
 from kgcluster.graph import model
+from kgcluster.graph.batches import chunks
 from kgcluster.graph.connection import Connection
-from kgcluster.graph.ingest.batches import chunks
 from kgcluster.logic.statements import Shape
 from kgcluster.logic.terms import local_name
 

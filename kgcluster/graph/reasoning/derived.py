@@ -9,6 +9,7 @@ from typing import Any
 from kgcluster import cypher
 from kgcluster.errors import ReadOnlyError
 from kgcluster.graph import model
+from kgcluster.graph.batches import chunks
 from kgcluster.graph.bindings import NODE, Binding, FactNode, Link, Marker
 from kgcluster.graph.compiler.queries import Row
 from kgcluster.graph.contents import Contents
@@ -17,7 +18,6 @@ from kgcluster.graph.values import distinct_key, plain
 from kgcluster.logic.terms import Predicate, local_name
 
 _BATCH = 20_000
-_MOST_TOKENS = 200
 
 
 @dataclass
@@ -70,8 +70,7 @@ class Derived:
             self._save([predicate])
         token = record.tokens[signature]
         self._present.add(token)
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
+        for batch in chunks(rows, _BATCH):
             if isinstance(_binding(token, signature), FactNode):
                 facts = [_fact(signature, row) for row in batch]
                 self._connection.write(
@@ -94,9 +93,8 @@ class Derived:
             return
         for are_facts, query in (False, "derived/delete_links"), (True, "derived/delete_facts"):
             tokens = [b.token for b in bindings if isinstance(b, FactNode) == are_facts]
-            for start in range(0, len(tokens), _MOST_TOKENS):
-                some = cypher.any_of(tokens[start : start + _MOST_TOKENS])
-                self._connection.run_once(cypher.query(query, tokens=some))
+            for some in chunks(tokens, cypher.MOST_ALTERNATIVES):
+                self._connection.run_once(cypher.query(query, tokens=cypher.any_of(some)))
 
     def forget(self, predicates: Collection[Predicate]) -> None:
         self.clear(predicates)

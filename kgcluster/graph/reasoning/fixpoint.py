@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kgcluster import progress
 from kgcluster.errors import InputError, LimitError, RuleError, ServerError
+from kgcluster.graph.batches import chunks
 from kgcluster.graph.bindings import NODE, VALUE, Given, Walk
 from kgcluster.graph.compiler.queries import Compiler, Row
 from kgcluster.graph.definitions import Definitions
@@ -138,8 +139,7 @@ class Fixpoint:
         for atom, body in _with_one_atom_new(rule.body):
             for signature, rows in self._facts_of(atom.predicate, unread).items():
                 new = {Predicate(_NEW, len(signature)): [Given("new", signature)]}
-                for at in range(0, len(rows), _DELTA_CHUNK):
-                    some = rows[at : at + _DELTA_CHUNK]
+                for some in chunks(rows, _DELTA_CHUNK):
                     self._query(rule, body, self._compiler.with_bindings(new), new=some)
 
     def _facts_of(self, predicate: Predicate, batches: list[_Batch]) -> dict[str, list[Row]]:

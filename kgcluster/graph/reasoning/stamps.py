@@ -13,8 +13,6 @@ from kgcluster.graph.definitions import Definitions
 from kgcluster.logic.printer import rule_text
 from kgcluster.logic.terms import Atom, Entity, Predicate, Rule, Var, atoms_in, terms_in
 
-_MOST_LABELS = 200
-
 
 def digest(*parts: object) -> str:
     return blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=16).hexdigest()
@@ -24,16 +22,14 @@ class Stamps:
     def __init__(self, contents: Contents, definitions: Definitions, compiler: Compiler) -> None:
         self._contents, self._definitions, self._compiler = contents, definitions, compiler
 
-    def of_inputs(
-        self, predicates: Collection[Predicate], values: bool = False
-    ) -> dict[Predicate, str]:
+    def of_inputs(self, predicates: Collection[Predicate]) -> dict[Predicate, str]:
         """For each predicate, a hash of the rules and the asserted facts that it depends on.
 
-        Without `values`, a property that rules only test for presence is hashed by presence.
+        A property that rules only test for presence is hashed by presence.
         """
         program, asserted = self._definitions.program, self._definitions.asserted
         needed = program.needed_for(predicates)
-        valued = needed if values else self._whose_values_are_read()
+        valued = self._whose_values_are_read()
         digests = self.of_bindings(
             [binding for predicate in needed for binding in asserted(predicate)],
             {binding for predicate in needed & valued for binding in asserted(predicate)},
@@ -75,7 +71,7 @@ class Stamps:
                     digests[binding] = self._of_rows(binding)
         for kind, group in kinds.items():
             tokens = sorted({binding.token for binding in group})
-            narrow = kind == "labels" and len(tokens) <= _MOST_LABELS
+            narrow = kind == "labels" and len(tokens) <= cypher.MOST_ALTERNATIVES
             carrier = cypher.any_of(tokens) if narrow else self._contents.carrier()
             query = cypher.query(
                 f"derived/digest_{kind}", tokens=cypher.any_of(tokens), carrier=carrier

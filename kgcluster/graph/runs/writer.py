@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import json
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from kgcluster import cypher, progress
 from kgcluster.errors import GraphStateError
+from kgcluster.graph.batches import chunks
 from kgcluster.graph.blobs import delete_blobs, write_blob
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.facts import NodeIds
@@ -75,14 +76,14 @@ class Draft:
                 exceptions=_flags(~covered[rows]),
                 misfits=_flags(snapshot.fits_nowhere[rows]),
             )[0]["linked"]
-            for rows in _batches(np.flatnonzero(snapshot.leaf == node))
+            for rows in chunks(np.flatnonzero(snapshot.leaf == node), _BATCH)
         )
 
     def unlink(self, position: int, nodes: NodeIds) -> int:
         slots = list(range(*self.handle.first_slots[position : position + 2]))
         return sum(
             self._send("unlink", nodes=batch.tolist(), slots=slots)[0]["unlinked"]
-            for batch in _batches(nodes)
+            for batch in chunks(nodes, _BATCH)
         )
 
     def link_possible_members(self, position: int, snapshot: Snapshot) -> None:
@@ -91,7 +92,7 @@ class Draft:
         cells = snapshot.soft.tocoo()
         kept = (cells.data >= _LEAST_PROBABILITY) & (cells.col != snapshot.leaf[cells.row])
         for node in np.unique(cells.col[kept]).tolist():
-            for batch in _batches(np.flatnonzero(kept & (cells.col == node))):
+            for batch in chunks(np.flatnonzero(kept & (cells.col == node)), _BATCH):
                 self._send(
                     "possible_members",
                     slot=self._slot(position, node),
@@ -140,8 +141,8 @@ class Draft:
             {"source": slots[b.pop("source")], "target": slots[b.pop("target")], "properties": b}
             for b in map(asdict, record.outline.blocks)
         ]
-        for start in range(0, len(blocks), _BATCH):
-            self._send("blocks", blocks=blocks[start : start + _BATCH])
+        for batch in chunks(blocks, _BATCH):
+            self._send("blocks", blocks=batch)
 
     def _slot(self, position: int, node: int) -> int:
         return self.handle.first_slots[position + (node < 0)] + node
@@ -173,10 +174,6 @@ def sweep(connection: Connection) -> None:
         while deleted := connection.write(query, limit=_BATCH)[0]["deleted"]:
             advance(deleted)
         connection.write(cypher.query("runs/sweep_nodes"))
-
-
-def _batches(values: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
 
 
 def _flags(truths: NDArray[np.bool_]) -> list[bool | None]:

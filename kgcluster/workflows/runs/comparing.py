@@ -12,9 +12,9 @@ from scipy.sparse import coo_array
 from kgcluster.engine.matching import counterparts, shared_rows
 from kgcluster.engine.tree import Indices
 from kgcluster.graph.features.table import FeatureTable
-from kgcluster.graph.features.terms import BLANK
 from kgcluster.graph.runs.snapshot import Snapshot
 from kgcluster.graph.runs.store import RunRecord
+from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.results.run_uses import Brief, Change, ChangeKind, Move, RunDiff
 from kgcluster.results.runs import Named, Some
 
@@ -36,7 +36,8 @@ def identities(table: FeatureTable) -> list[str]:
     if table.keys == table.ids:
         return table.ids
     return [
-        key if key.startswith(BLANK) else id for id, key in zip(table.ids, table.keys, strict=True)
+        key if key.startswith(BLANK_PREFIX) else id
+        for id, key in zip(table.ids, table.keys, strict=True)
     ]
 
 

@@ -82,9 +82,7 @@ def _prover(knowledge: Knowledge, entity_id: str) -> Callable[[Feature], Proof |
         if not any(one == IS_OR_UNDER or knowledge.is_derived(one) for one in read):
             return None
         try:
-            proof = knowledge.prove_all(
-                rewritten(feature.body, lambda t: entity() if t == X else t)
-            )
+            proof = knowledge.prove(rewritten(feature.body, lambda t: entity() if t == X else t))
         except (UnknownNameError, ReadOnlyError):
             return None
         return proof if proof and any(step.because == "rule" for step in proof.steps) else None

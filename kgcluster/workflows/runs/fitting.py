@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, hstack
 
 from kgcluster.engine.tree import Indices
 from kgcluster.errors import InputError
+from kgcluster.graph.batches import chunks
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.features import Features
 from kgcluster.graph.features.positions import positions_in
@@ -70,8 +71,8 @@ def draw_sample(knowledge: Knowledge, request: Request, scope: Body) -> NodeIds 
     salt = request.seed.to_bytes(4)
     hashes = (
         hashlib.blake2b(entity.encode(), digest_size=8, salt=salt).digest()
-        for start in range(0, len(nodes), _DESCRIBED_AT_ONCE)
-        for entity in knowledge.nodes.describe(nodes[start : start + _DESCRIBED_AT_ONCE]).ids
+        for some in chunks(nodes, _DESCRIBED_AT_ONCE)
+        for entity in knowledge.nodes.describe(some).ids
     )
     return nodes[np.argsort(np.fromiter(hashes, "S8"), kind="stable")[: request.sample]]
 

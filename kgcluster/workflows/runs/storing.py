@@ -16,11 +16,11 @@ from kgcluster.engine.tree import leaves_of
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.pull import table_of
-from kgcluster.graph.features.terms import BLANK
 from kgcluster.graph.knowledge import Knowledge
 from kgcluster.graph.runs.snapshot import Snapshot
 from kgcluster.graph.runs.store import RunRecord
 from kgcluster.graph.runs.writer import Draft
+from kgcluster.logic.statements import BLANK_PREFIX
 
 log = logging.getLogger("kgcluster")
 
@@ -102,7 +102,7 @@ def _strangers(knowledge: Knowledge, snapshot: Snapshot) -> NodeIds:
     Neo4j gives a deleted node's number, and its element id, to a new node.
     """
     table = snapshot.table
-    nameless = np.array([key.startswith(BLANK) for key in table.keys], np.bool_)
+    nameless = np.array([key.startswith(BLANK_PREFIX) for key in table.keys], np.bool_)
     if not nameless.any():
         return table.nodes[:0]
     nodes = table.nodes[nameless]

@@ -1,13 +1,17 @@
-"""Long writes as bounded transactions."""
+"""Long reads and writes as bounded transactions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar, cast
+
+from numpy.typing import NDArray
 
 from kgcluster.graph.connection import ServerMemoryError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+S = TypeVar("S", bound=Sequence[Any] | NDArray[Any])
 
 ROWS = 10_000
 _BYTES = 4 << 20
@@ -27,8 +31,8 @@ def batched(rows: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
         yield batch
 
 
-def chunks(rows: Sequence[T], length: int = ROWS) -> Iterator[Sequence[T]]:
-    return (rows[start : start + length] for start in range(0, len(rows), length))
+def chunks(rows: S, length: int = ROWS) -> Iterator[S]:
+    return (cast(S, rows[start : start + length]) for start in range(0, len(rows), length))
 
 
 def send_all(
