@@ -8,6 +8,7 @@ from kgcluster.errors import RuleError
 from kgcluster.logic.terms import Var
 
 MAX_NESTING = 100
+MAX_ITEMS = 50_000
 
 GAP = re.compile(r"(?:\s+|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
@@ -179,6 +180,8 @@ class Reader:
     def _arguments(self, depth: int) -> tuple[Syntax, ...]:
         args = [self._expression(_ARGUMENT, depth)]
         while self._take(","):
+            if len(args) == MAX_ITEMS:
+                raise self._error(self._peek(), f"at most {MAX_ITEMS:,} items between brackets")
             args.append(self._expression(_ARGUMENT, depth))
         return tuple(args)
 

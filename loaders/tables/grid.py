@@ -19,6 +19,7 @@ from kgcluster.logic.statements import Statements
 
 _DELIMITERS = ("\t", ";", ",", "|")  # on a tie the first wins: cells often hold the later ones
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_QUOTED = re.compile(r'"[^"]*"')
 _SAMPLE_ROWS = 300
 
 
@@ -49,12 +50,11 @@ def read_grid(file: File, options: Options, statements: Statements) -> Grid:
             f"{file.name}: it has a NUL byte, so it is no text. If it is UTF-16, pass --encoding."
         )
     delimiter = _delimiter(file, text, options.delimiter)
+    _require_few_columns(file.name, text, delimiter)
     rows = list(_rows(file.name, text, delimiter))
     if not rows:
         return Grid(file.name, [], [], [], has_header=False)
     width = _commonest_width(rows)
-    if width > limits.COLUMNS:
-        raise LimitError(f"{file.name}: it has {width:,} columns; the limit is {limits.COLUMNS:,}.")
     if file.suffix in (".data", ".test") and all(row[-1].endswith(".") for _, row in rows):
         for _, row in rows:  # C4.5 ends each row with a full stop
             row[-1] = row[-1][:-1]
@@ -69,6 +69,16 @@ def read_grid(file: File, options: Options, statements: Statements) -> Grid:
     return Grid(
         file.name, names, [columns[i] for i in used], lines, bool(header or options.columns)
     )
+
+
+def _require_few_columns(name: str, text: str, delimiter: str) -> None:
+    """Counted before any row is split, since its cells take many times the memory of its text."""
+    for number, line in enumerate(text.split("\n"), 1):
+        width = _QUOTED.sub("", line).count(delimiter) + 1 if len(line) >= limits.COLUMNS else 0
+        if width > limits.COLUMNS:
+            raise LimitError(
+                f"{name}:{number}: it has {width:,} columns; the limit is {limits.COLUMNS:,}."
+            )
 
 
 def _rows(name: str, text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:

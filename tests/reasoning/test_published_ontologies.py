@@ -10,7 +10,7 @@ import rdflib
 from kgcluster.logic.terms import Atom, X
 from kgcluster.logic.vocabulary import is_schema
 
-QUERIES = (Path(__file__).parents[2] / "benchmarks/lubm_queries.txt").read_text().splitlines()
+QUERIES = (Path(__file__).parents[2] / "benchmarks/speed/lubm_queries.txt").read_text().splitlines()
 
 
 def test_the_14_lubm_queries(data_dir, graph):

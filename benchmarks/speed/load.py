@@ -1,29 +1,25 @@
 """Loading RDF, beside rdflib-neo4j and n10s. Each loader gets a freshly started server.
 
-    python benchmarks/load.py [--triples 1000000] [--peers rdflib-neo4j n10s] [--heap 512m]
-
 The input is generated from a seed, in the proportions of a university graph: about six triples an
 entity, half of them links. Each result is counted in the server and must be the same graph size.
 """
 
-import argparse
 import io
 import random
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import neo4j
-import psutil
+from measuring import Row, Settings, fresh_graph, profiled, timed, versus
 
 from kgcluster import KnowledgeGraph
 from kgcluster.logic.vocabulary import TYPE
 from kgcluster.server import LocalStore, ServerOptions, jars
 
+TRIPLES = 1_000_000
 N10S = "org.neo4j:neosemantics:5.1.0.0"
 VOCABULARY = "http://example.org/campus#"
 URI_CONSTRAINT = "CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE"
@@ -91,65 +87,26 @@ def with_n10s(store: LocalStore, driver: neo4j.Driver, path: Path) -> None:
 
 
 Loader = Callable[[LocalStore, neo4j.Driver, Path], None]
-PEERS: dict[str, Loader] = {"rdflib-neo4j": with_rdflib_neo4j, "n10s": with_n10s}
 
 
-class Cost(NamedTuple):
-    """`cpu` adds up the client and the server, and so depends less on what else runs."""
-
-    seconds: float
-    cpu: float
-
-
-def measure(loader: Loader, folder: Path, triples: int, seed: int, heap: str) -> Cost:
-    path = folder / "campus.nt"
-    links = write_triples(path, triples, seed)
-    plugins = [jars.download(N10S, folder / "jars")] if loader is with_n10s else []
-    store = LocalStore(str(folder / "store"), ServerOptions(heap=heap, plugins=plugins))
-    address = store.start()
-    try:
-        auth = address.username, address.password
-        with neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver:
-            driver.execute_query("RETURN 1")
-            server = psutil.Process(store.status().pid)
-
-            def now() -> Cost:
-                return Cost(time.perf_counter(), time.process_time() + sum(server.cpu_times()[:2]))
-
-            start = now()
-            with redirect_stdout(io.StringIO()):  # rdflib-neo4j prints as it goes
-                loader(store, driver, path)
-            cost = Cost(*(after - before for before, after in zip(start, now(), strict=True)))
-            found = driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
-        if found != links:
-            raise SystemExit(f"{loader.__name__} wrote {found:,} links, not {links:,}")
-        return cost
-    finally:
-        store.reset()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--triples", type=int, default=1_000_000)
-    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
-    parser.add_argument("--heap", default="2g")
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    runs = [("kgcluster", with_kgcluster, arguments.triples)]
-    runs += [("kgcluster", with_kgcluster, arguments.triples // 10)]
-    runs += [(peer, PEERS[peer], arguments.triples) for peer in arguments.peers]
-    print(f"{'loader':<14}{'triples':>11}{'seconds':>9}{'CPU s':>8}  time, against the first row")
-    first = None
+def measure(loader: Loader, triples: int, seed: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        for name, loader, triples in runs:
-            cost = measure(loader, Path(folder), triples, arguments.seed, arguments.heap)
-            first = first or cost
-            ratio = cost.seconds / first.seconds
-            print(
-                f"{name:<14}{triples:>11,}{cost.seconds:>9.1f}{cost.cpu:>8.1f}  {ratio:.2f}",
-                flush=True,
-            )
+        path = Path(folder, "campus.nt")
+        links = write_triples(path, triples, seed)
+        plugins = [jars.download(N10S, Path(folder, "jars"))] if loader is with_n10s else []
+        with fresh_graph(ServerOptions(heap="2g", plugins=plugins)) as graph:
+            driver = graph.connection.driver
+            with redirect_stdout(io.StringIO()):  # rdflib-neo4j prints as it goes
+                took, _ = timed(lambda: loader(graph.store, driver, path))
+            found = driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
+    if found != links:
+        raise SystemExit(f"{loader.__name__} wrote {found:,} links, not {links:,}")
+    return took
 
 
-if __name__ == "__main__":
-    main()
+def beside_importers(settings: Settings) -> Iterator[Row]:
+    with profiled():
+        ours = measure(with_kgcluster, TRIPLES, settings.seed)
+    for peer, loader in ("rdflib-neo4j", with_rdflib_neo4j), ("n10s", with_n10s):
+        theirs = measure(loader, TRIPLES, settings.seed)
+        yield versus("a million triples into a server that has just started", ours, peer, theirs)
