@@ -1,7 +1,9 @@
-// The links of some nodes, in one direction, with the keys of their properties. Read-only.
-// params:  $nodes
-// returns: type, keys, rows, ends
+// The links of some nodes in one direction, with the keys of their properties. Read-only.
+// A row and a node travel as one number. Links of a single type need no grouping, which is slow.
+// params:  $nodes, $width (above every node id)
+// returns: pairs, keys (lists), and perhaps type
 UNWIND range(0, size($nodes) - 1) AS row
 MATCH (n) WHERE id(n) = $nodes[row]
+WITH n, row * $width AS start
 MATCH (n)<<link>>(end)
-RETURN type(link) AS type, <<keys>> AS keys, collect(row) AS rows, collect(id(end)) AS ends
+RETURN collect(start + id(end)) AS pairs, <<keys>> AS keys<<by_type>>

@@ -140,10 +140,13 @@ def _packed_rows(count: int) -> Words:
 
 
 def _packed(rows: csr_array, features: Indices) -> Words:
-    chosen = rows[:, features]
-    dense = np.zeros((len(features), -(-rows.shape[0] // 64) * 64), dtype=np.bool_)
-    dense[chosen.indices, np.repeat(np.arange(rows.shape[0]), np.diff(chosen.indptr))] = True
-    return np.packbits(dense, axis=1).view(np.uint64)
+    position = np.full(rows.shape[1], len(features))  # the others land in a row that is dropped
+    position[features] = np.arange(len(features))
+    width = -(-rows.shape[0] // 64) * 64
+    dense = np.zeros((len(features) + 1, width), dtype=np.bool_)
+    holders = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    dense.ravel()[(position * width).take(rows.indices) + holders] = True
+    return np.packbits(dense[:-1], axis=1).view(np.uint64)
 
 
 def _cheapest_distinct(bits: Words, prices: Floats) -> Indices:

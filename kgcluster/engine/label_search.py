@@ -9,11 +9,12 @@ again given the others.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from kgcluster.engine.label_pool import Literal, Pool, Prices, Words
 from kgcluster.engine.tree import Indices
@@ -138,12 +139,18 @@ class LabelSearch:
         return best
 
 
-def covered_by(clauses: Clauses, matrix: csr_array) -> NDArray[np.bool_]:
-    """Per row, whether the label is true of it. Fastest on a matrix in column order."""
+def covered_by(clauses: Clauses, matrix: csc_array) -> NDArray[np.bool_]:
+    """Per row, whether the label is true of it."""
+
+    def holds(literal: Literal) -> NDArray[np.bool_]:
+        start, end = matrix.indptr[literal.feature : literal.feature + 2]
+        truth = np.full(matrix.shape[0], literal.negated)
+        truth[matrix.indices[start:end]] = not literal.negated
+        return truth
+
     covered = np.full(matrix.shape[0], not clauses)
     for clause in clauses:
-        has = matrix[:, [literal.feature for literal in clause]].toarray()
-        covered |= (has != [literal.negated for literal in clause]).all(axis=1)
+        covered |= reduce(np.logical_and, map(holds, clause))
     return covered
 
 

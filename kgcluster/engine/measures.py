@@ -1,4 +1,4 @@
-"""How good each cluster of a tree is."""
+"""How good the clusters of a tree are, and how well two clusterings agree."""
 
 from collections.abc import Sequence
 
@@ -56,3 +56,16 @@ def stability(tree: Tree, refits: Sequence[Tree]) -> Floats:
         best.append((shared / (tree.sizes[:, None] + refit.sizes - shared)).max(axis=1))
     mean: Floats = np.mean(best, axis=0)
     return mean
+
+
+def adjusted_rand(first: Indices, second: Indices) -> float:
+    """1 for equal partitions, 0 for unrelated ones. Saves the import of scikit-learn."""
+
+    def pairs(labels: Indices) -> float:
+        sizes: Floats = np.bincount(labels).astype(np.float64)
+        return float(sizes @ (sizes - 1))
+
+    both, one, other = pairs(first * (second.max() + 1) + second), pairs(first), pairs(second)
+    expected = one * other / max(len(first) * (len(first) - 1), 1)
+    room = (one + other) / 2 - expected
+    return (both - expected) / room if room > 1e-9 else 1.0

@@ -66,10 +66,10 @@ class Catalog:
                 if not self.asserted[predicate] and predicate not in self._declared:
                     self.known.discard(predicate)
 
-    def with_facts(self) -> list[Predicate]:
-        """The predicates that are sure to be asserted of something."""
-        unsure = self._unconfirmed
-        return [p for p, its in self.asserted.items() if set(its) - unsure and p != IN_CLUSTER]
+    def has_facts(self, predicate: Predicate) -> bool:
+        """Whether it is sure to be asserted of something."""
+        bindings = self.asserted.get(predicate, ())
+        return predicate != IN_CLUSTER and not self._unconfirmed.issuperset(bindings)
 
     def canonical(self, predicate: Predicate) -> Predicate:
         iris = () if is_iri(predicate.name) else self._iris.get(self._spelling(predicate), ())

@@ -20,7 +20,7 @@ from kgcluster.graph.pull import pull
 from kgcluster.graph.reasoning.fixpoint import Limits
 from kgcluster.graph.reasoning.proofs import Prover
 from kgcluster.graph.reasoning.reasoner import Reasoner
-from kgcluster.graph.rule_check import refuse_misspelt
+from kgcluster.graph.rule_check import check_undefined
 from kgcluster.graph.scopes import FIRST_OF_EQUALS, scope_body
 from kgcluster.graph.surroundings import ids
 from kgcluster.graph.values import plain
@@ -58,7 +58,7 @@ class Knowledge:
     ) -> None:
         self.connection = connection
         self._options = tuple(hierarchies), asserted_only, limits or Limits()
-        self._warned: set[Rule] = set()
+        self._checked: set[Predicate] = set()
         self.newly_derived = 0
         self._read()
         # Equal individuals share all their facts, so what is equal has to be settled first.
@@ -146,7 +146,10 @@ class Knowledge:
 
     def ensure(self, predicates: Iterable[Predicate]) -> None:
         wanted = set(predicates)
-        self._check_rules(self.definitions.program.needed_for(wanted))
+        needed = self.definitions.program.needed_for(wanted) - self._checked
+        self._checked |= needed
+        rules = [rule for rule in self.definitions.user_rules if rule.head.predicate in needed]
+        check_undefined(rules, self.definitions)
         self.newly_derived += self.reasoner.ensure(wanted)
 
     def prepared(self, body: Body) -> Body:
@@ -223,17 +226,6 @@ class Knowledge:
     def ancestors(self, nodes: NodeIds) -> tuple[NodeIds, NodeIds]:
         self.ensure([IS_OR_UNDER])
         return hierarchy.ancestors(self.connection, self.definitions.upward_links(), nodes)
-
-    def _check_rules(self, needed: set[Predicate]) -> None:
-        rules = [r for r in self.definitions.user_rules if r.head.predicate in needed]
-        undefined = self._names.undefined
-        for rule in (rule for rule in rules if rule not in self._warned):
-            self._warned.add(rule)
-            for used in sorted({atom.predicate for atom, _ in atoms_in(rule.body)} & undefined):
-                refuse_misspelt([rule], {used}, self.definitions.catalog)
-                log.warning(
-                    "%s: no fact or rule defines %s, so it is never true.", rule.origin, used
-                )
 
     @cached_property
     def _prover(self) -> Prover:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 from neo4j.graph import Node
 
 from kgcluster import cypher
@@ -13,9 +13,9 @@ from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.graph import model
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.contents import Contents
+from kgcluster.graph.surroundings import in_chunks
 from kgcluster.logic.terms import Entity, local_name
 
-_CHUNK = 50_000
 _SMALL_GRAPH = 20_000
 _NAME_KEYS = ("prefLabel", "name", "title", "label")
 
@@ -36,6 +36,7 @@ class Nodes:
         self._connection = connection
         self._contents = contents or Contents.of(connection)
         self._identities: dict[tuple[int | None, ...], tuple[str, str, list[Any]]] = {}
+        self._is_key: dict[tuple[str, str], bool] = {}
 
     def key_expression(self, variable: str) -> str:
         """Cypher for the id of a node."""
@@ -49,20 +50,23 @@ class Nodes:
         return f"coalesce({', '.join(options)}, '_:' + elementId({variable}))"
 
     def describe(self, nodes: Iterable[int]) -> Described:
-        wanted = [int(node) for node in nodes]
-        distinct = list(dict.fromkeys(wanted))
-        found = self._described(distinct, self.key_expression("n"))
-        uses = Counter(map(itemgetter(0), found.values()))
-        if len(uses) < len(found):
-            shared = [node for node, (node_id, _, _) in found.items() if uses[node_id] > 1]
-            for node, (element, _, _) in self._described(shared, "'_:' + elementId(n)").items():
-                found[node] = (found[node][0], element, found[node][2])
-        rows = [found.get(node) or (f"_:deleted-{node}", "", "") for node in wanted]
-        return Described(
-            [node_id for node_id, _, _ in rows],
-            [key or node_id for node_id, key, _ in rows],
-            [_one_name(name) or key or local_name(node_id) for node_id, key, name in rows],
-        )
+        wanted = list(map(int, nodes))
+        found, ids, keys, names = self._columns([*dict.fromkeys(wanted)], self.key_expression("n"))
+        if len(set(ids)) < len(ids):
+            uses = Counter(ids)
+            shared = [node for node, node_id in zip(found, ids, strict=True) if uses[node_id] > 1]
+            elements = dict(zip(*self._columns(shared, "'_:' + elementId(n)")[:2], strict=True))
+            keys = list(map(elements.get, found, keys))
+        names = [
+            (name != "" and _one_name(name)) or key or local_name(node_id)
+            for node_id, key, name in zip(ids, keys, names, strict=True)
+        ]
+        keys = [key or node_id for node_id, key in zip(ids, keys, strict=True)]
+        if found == wanted:
+            return Described(ids, keys, names)
+        by_node = dict(zip(found, zip(ids, keys, names, strict=True), strict=True))
+        rows = [by_node.get(node) or (f"_:deleted-{node}",) * 3 for node in wanted]
+        return Described(*map(list, zip(*rows, strict=True)))
 
     def entities(self, nodes: Iterable[int]) -> dict[int, Entity]:
         distinct = list({int(node) for node in nodes})
@@ -113,7 +117,10 @@ class Nodes:
     def anchor(self, entities: Sequence[Entity], variable: str) -> str:
         """A node pattern for just these entities, by a key where one tells them from all others."""
         nodes = tuple(dict.fromkeys(entity.node for entity in entities))
-        if nodes not in self._identities:
+        if not self._contents.foreign_nodes:
+            ids = list(dict.fromkeys(entity.id for entity in entities))
+            self._identities[nodes] = model.ENTITY, "id", ids
+        elif nodes not in self._identities:
             self._identities[nodes] = self._identity(nodes)
         label, key, values = self._identities[nodes]
         if not label:
@@ -132,7 +139,7 @@ class Nodes:
             carrier = label or next(iter(labels), "")
             if carrier in labels and all(type(value) in (str, int) for value in values):
                 is_unique = label == model.ENTITY or (label, key) in self._contents.unique_keys
-                if is_unique or self._count(carrier, key, values) == len(nodes):
+                if is_unique or self._names_no_others(carrier, key, values):
                     return carrier, key, values
         return "", "", [row["element"] for row in found]
 
@@ -161,15 +168,13 @@ class Nodes:
         options = ", ".join(f"n.{cypher.name(key)}" for key in keys or ["name"])
         return f"CASE WHEN n:{model.ENTITY} THEN n.name ELSE coalesce({options}) END"
 
-    def _described(self, nodes: list[int], node_id: str) -> dict[int, tuple[str, str, Any]]:
+    def _columns(self, nodes: list[int], node_id: str) -> list[list[Any]]:
+        """Those of the nodes that exist, and their stored ids, keys and names."""
         query = cypher.query(
             "nodes/describe", id=f"coalesce({node_id}, '')", name=self._name_expression
         )
-        described: dict[int, tuple[str, str, Any]] = {}
-        for start in range(0, len(nodes), _CHUNK):
-            ((found, *columns),) = self._connection.read(query, nodes=nodes[start : start + _CHUNK])
-            described.update(zip(found, zip(*columns, strict=True), strict=True))
-        return described
+        records = [record for _, record in in_chunks(self._connection, query, np.array(nodes))]
+        return [[value for record in records for value in record[at]] for at in range(4)]
 
     def _by_name(self, names: set[str], carrier: str) -> dict[str, list[int]]:
         if not names:
@@ -194,9 +199,13 @@ class Nodes:
         _, keys, names = self.describe(self._some)
         return {*map(local_name, keys), *names}
 
-    def _count(self, label: str, key: str, values: list[Any]) -> int:
-        query = cypher.query("nodes/namesakes", label=cypher.name(label), key=cypher.name(key))
-        return int(self._connection.read(query, values=values)[0]["count"])
+    def _names_no_others(self, label: str, key: str, values: list[Any]) -> bool:
+        read, slots = self._connection.read, {"label": cypher.name(label), "key": cypher.name(key)}
+        if (label, key) not in self._is_key:
+            query = cypher.query("nodes/is_key", **slots)
+            self._is_key[label, key] = read(query, limit=_SMALL_GRAPH)[0]["is_key"]
+        query = cypher.query("nodes/namesakes", **slots)
+        return self._is_key[label, key] or read(query, values=values)[0]["count"] == len(values)
 
 
 def _one_name(name: Any) -> str:

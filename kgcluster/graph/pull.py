@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgcluster.graph import bindings as found_as
 from kgcluster.graph import model
@@ -15,6 +14,7 @@ from kgcluster.graph.bindings import COORDINATES, NODE, Binding, Given
 from kgcluster.graph.compiler import Compiler
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.facts import Facts, NodeIds
+from kgcluster.graph.positions import positions_in
 from kgcluster.graph.surroundings import Block, Surroundings, ids, joined, objects
 from kgcluster.graph.values import distinct_key
 from kgcluster.logic.terms import Atom, Predicate, Var
@@ -80,14 +80,11 @@ class _Stored:
         arity = max((len(b.kinds) for b in bindings if isinstance(b, found_as.FactNode)), default=0)
         arguments = [model.argument_type(at) for at in range(arity)]
         with_properties = bool(links) and (with_parts or bool(tokens(found_as.LinkProperty)))
-        directions = links | tokens(found_as.Marker, found_as.Typed), links.union(arguments)
-        self._links = [
-            around.links(types, bool(incoming), with_properties) if types else ({}, {})
-            for incoming, types in enumerate(directions)
-        ]
-        facts = [
-            self._links[1][0][name].columns[0] for name in arguments if name in self._links[1][0]
-        ]
+        marks = tokens(found_as.Marker, found_as.Typed)
+        outgoing = around.links(links | marks, False, with_properties)
+        incoming = around.incoming(links.union(arguments), outgoing, with_properties)
+        self._links = outgoing, incoming
+        facts = [incoming.ends[name].columns[0] for name in arguments if name in incoming.ends]
         fact_nodes = np.unique(np.concatenate(facts)) if facts else ids([])
         self._arguments = Surroundings(connection, fact_nodes).fact_arguments()
 
@@ -102,7 +99,7 @@ class _Stored:
                     yield replace(binding, coordinate=coordinate)
 
     def _blocks(self, binding: Binding) -> Iterator[tuple[int, Block]]:
-        token, outgoing = binding.token, self._links[0][0]
+        token, outgoing = binding.token, self._links[0].ends
         match binding:
             case found_as.Label() if token in self._labels:
                 yield 0, self._labels[token]
@@ -135,12 +132,12 @@ class _Stored:
             return
         arguments = [self._arguments[token, name] for name in names]
         for at, name in enumerate(names):
-            if (incoming := self._links[1][0].get(name)) is None:
+            if (incoming := self._links[1].ends.get(name)) is None:
                 continue
             facts = incoming.columns[0]
             whole = np.logical_and.reduce([np.isin(facts, each.rows) for each in arguments])
             others = [each for position, each in enumerate(arguments) if position != at]
-            columns = [each.columns[0][_positions(each.rows, facts[whole])] for each in others]
+            columns = [each.columns[0][positions_in(each.rows, facts[whole])] for each in others]
             yield at, Block(incoming.rows[whole], tuple(columns))
 
 
@@ -156,11 +153,6 @@ def reached(compiler: Compiler, binding: Binding, nodes: NodeIds) -> Block:
         for _, (rows, ends) in compiler.columns(body, [row, y], start=given):
             blocks.append(Block(ids(rows), (column(ends),)))
     return joined(blocks)
-
-
-def _positions(values: NodeIds, wanted: NodeIds) -> NDArray[np.intp]:
-    order = np.argsort(values)
-    return order[np.searchsorted(values, wanted, sorter=order)]
 
 
 def _system(kind: type) -> str:
@@ -180,10 +172,12 @@ def _distinct(block: Block) -> Block:
     if not columns:
         return Block(np.unique(rows))
     if len(columns) == 1 and columns[0].dtype != object:
-        width = int(columns[0].max()) + 1
-        pairs = np.sort(rows * width + columns[0])
-        rows, ends = np.divmod(pairs[np.append(True, pairs[1:] != pairs[:-1])], width)
-        return Block(rows, (ends,))
+        bits = int(columns[0].max()).bit_length()
+        pairs = rows << bits | columns[0]
+        pairs.sort()
+        if (repeated := pairs[1:] == pairs[:-1]).any():
+            pairs = pairs[np.append(True, ~repeated)]
+        return Block(pairs >> bits, (pairs & ((1 << bits) - 1),))
     tuples: Iterator[tuple[Any, ...]] = zip(*(c.tolist() for c in (rows, *columns)), strict=True)
     kept = ids({distinct_key(row): at for at, row in enumerate(tuples)}.values())
     return Block(rows[kept], tuple(column[kept] for column in columns))

@@ -12,10 +12,12 @@ from kgcluster import cypher, progress
 from kgcluster.graph import model
 from kgcluster.graph.connection import Connection, ServerMemoryError
 from kgcluster.graph.facts import NodeIds
+from kgcluster.graph.positions import positions_in
 from kgcluster.graph.values import plain
 
 _CHUNK = 10_000
 _READERS = 2
+_NODE_BITS = 48
 
 
 class Block(NamedTuple):
@@ -23,6 +25,13 @@ class Block(NamedTuple):
 
     rows: NodeIds
     columns: tuple[NDArray[Any], ...] = ()
+
+
+class Links(NamedTuple):
+    ends: dict[str, Block]
+    """The nodes at the other end, by type."""
+    values: dict[tuple[str, str], Block]
+    """Those nodes and the links' values, by type and property key."""
 
 
 def ids(values: Collection[int]) -> NodeIds:
@@ -77,22 +86,48 @@ class Surroundings:
             blocks[key].append(Block(ids(rows) + start, (objects(values),)))
         return blocks.joined()
 
-    def links(
-        self, types: Collection[str], incoming: bool, with_properties: bool
-    ) -> tuple[dict[str, Block], dict[tuple[str, str], Block]]:
-        """The other ends by type; and the ends with their values, by type and property key."""
+    def links(self, types: Collection[str], incoming: bool, with_properties: bool) -> Links:
+        if not types:
+            return Links({}, {})
         links, values, with_values = _Blocks(), _Blocks(), set()
-        keys = "keys(link)" if with_properties else "[]"
-        query = cypher.query("pull/links", link=_link(types, incoming), keys=keys)
-        for start, (link_type, keys, rows, ends) in self._read(query):
-            links[link_type].append(Block(ids(rows) + start, (ids(ends),)))
-            if not set(keys).issubset(model.LINK_KEYS):
+        query = cypher.query(
+            "pull/links",
+            link=_link(types, incoming),
+            keys="collect(DISTINCT keys(link))" if with_properties else "[]",
+            by_type=", type(link) AS type" if len(types) > 1 else "",
+        )
+        for start, (pairs, keys, *grouped) in self._read(query, width=1 << _NODE_BITS):
+            (link_type,), packed = grouped or types, ids(pairs)
+            if pairs:
+                ends = packed & ((1 << _NODE_BITS) - 1)
+                links[link_type].append(Block((packed >> _NODE_BITS) + start, (ends,)))
+            if not set().union(*keys).issubset(model.LINK_KEYS):
                 with_values.add(link_type)
         if with_values:
             query = cypher.query("pull/link_properties", link=_link(with_values, incoming))
             for start, (*name, rows, ends, found) in self._read(query, reserved=model.LINK_KEYS):
                 values[tuple(name)].append(Block(ids(rows) + start, (ids(ends), objects(found))))
-        return links.joined(), values.joined()
+        return Links(links.joined(), values.joined())
+
+    def incoming(self, types: set[str], outgoing: Links, with_properties: bool) -> Links:
+        """Where all links of a type start at these nodes, as in a network, none is read twice."""
+        known = types & outgoing.ends.keys() if len(self._nodes) > _CHUNK else set()
+        if known:
+            query = cypher.query("pull/link_count", types=cypher.any_of(known))
+            pulled = sum(len(outgoing.ends[link_type].rows) for link_type in known)
+            known = known if self._connection.read(query)[0]["count"] == pulled else set()
+        ends, values = self.links(types - known, True, with_properties)
+        ends |= {name: self._reversed(outgoing.ends[name]) for name in known}
+        values |= {
+            k: self._reversed(block) for k, block in outgoing.values.items() if k[0] in known
+        }
+        return Links(ends, values)
+
+    def _reversed(self, links: Block) -> Block:
+        ends, *values = links.columns
+        rows = positions_in(self._nodes, ends)
+        kept = np.flatnonzero(rows >= 0)
+        return Block(rows[kept], (self._nodes[links.rows[kept]], *(v[kept] for v in values)))
 
     def fact_arguments(self) -> dict[tuple[str, str], Block]:
         """For fact nodes: each argument by label and link type or key, with node ids as rows."""

@@ -62,13 +62,16 @@ def label_tree(
     names: Sequence[str],
     learner: str = "search",
     seed: int = 0,
-) -> Iterator[Labelled]:
-    """One for each node in turn. The table has the whole scope; `leaf` is -1 outside the tree."""
+) -> Iterator[tuple[int, Labelled]]:
+    """Each node with its labels. The table has the whole scope; `leaf` is -1 outside the tree.
+
+    The leaves come early, as their members can be stored only once their labels are known.
+    """
     under = np.pad(subtrees(parent), ((0, 0), (0, 1)))
     everyone = np.full(len(table), True)
     root = label_of(knowledge, scope, Description(ANYTHING, everyone, 0), names[0], under[0][leaf])
     root = replace(root, text=english(as_concept(scope)), notes=())
-    yield Labelled(root, None, (), everyone, everyone, np.zeros(0, int))
+    yield 0, Labelled(root, None, (), everyone, everyone, np.zeros(0, int))
     if len(parent) == 1:
         return
     with progress.task("Labelling clusters", len(parent) - 1) as advance:
@@ -82,14 +85,14 @@ def label_tree(
             chance = finder.chance(found, members, among)
             return label_of(knowledge, scope, found, name, members, among, chance), found
 
-        for node in range(1, len(parent)):
-            members, family = under[node][leaf], under[parent[node]][leaf]
+        for node in sorted(range(1, len(parent)), key=set(parent.tolist()).__contains__):
+            members, family = under[node].take(leaf), under[parent[node]].take(leaf)
             overall, found = label(names[node], members, everyone)
             twin, within = overall, found
             if not family.all():
                 twin, within = label(f"{names[node]} twin", members, family)
-            enriched, telling = enrichment.of(under[node][:-1], int(members.sum()))
-            yield Labelled(overall, twin, enriched, found.covered, within.covered, telling)
+            enriched, telling = enrichment.of(under[node][:-1], int(np.count_nonzero(members)))
+            yield node, Labelled(overall, twin, enriched, found.covered, within.covered, telling)
             advance(1)
 
 
@@ -104,7 +107,7 @@ def label_of(
 ) -> Label:
     """The description in all its forms, scored on the rows `among`."""
     covered = found.covered if among is None else found.covered & among
-    precision, recall = fit_scores(int((covered & members).sum()), covered.sum(), members.sum())
+    precision, recall = fit_scores(covered, members)
     body, whole = as_body(found.concept, scope), all_of([as_concept(scope), found.concept])
     goal = knowledge.datalog(body)
     label = Label(
@@ -152,11 +155,12 @@ class _Enrichment:
         return listed, columns
 
 
-def fit_scores(
-    hits: int, covered: int | np.integer, members: int | np.integer
-) -> tuple[float, float]:
+def fit_scores(covered: NDArray[np.bool_], members: NDArray[np.bool_]) -> tuple[float, float]:
     """Precision and recall."""
-    return hits / max(int(covered), 1), hits / max(int(members), 1)
+    hits, found, size = (
+        int(np.count_nonzero(rows)) for rows in (covered & members, covered, members)
+    )
+    return hits / max(found, 1), hits / max(size, 1)
 
 
 def _text(concept: Concept) -> str:

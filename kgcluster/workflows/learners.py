@@ -27,6 +27,7 @@ Mask = NDArray[np.bool_]
 
 LEARNERS = ("search", "lgg")
 _MOST_BITS_TO_REFINE = 1_000_000
+_MOST_RELATIONS_TO_REFINE = 1_000
 _LGG_DEPTH = 2
 _TOO_MANY_TO_SHARE_BY_CHANCE = 12
 
@@ -81,8 +82,10 @@ class Searcher:
     def __init__(self, table: FeatureTable, effort: Effort, seed: int) -> None:
         columns = Columns(table.matrix, table.features)
         if table.source is not None and table.matrix.nnz <= _MOST_BITS_TO_REFINE:
-            finer = Builder(effort.detail).columns(Layer(table.source, table.nodes))
-            columns = _plainest_of_each(Columns.beside(len(table), [columns, finer]))
+            layer = Layer(table.source, table.nodes)
+            if len(layer.relations) <= _MOST_RELATIONS_TO_REFINE:
+                finer = Builder(effort.detail).columns(layer)
+                columns = _plainest_of_each(Columns.beside(len(table), [columns, finer]))
         self._features = columns.features
         self._by_column = columns.matrix.tocsc()
         prices = Prices(*reading_prices(columns.features), effort.price)
@@ -109,8 +112,8 @@ class Searcher:
         return Description(concept, covered_by(clauses, self._by_column), literals)
 
     def chance(self, found: Description, members: Mask, among: Mask) -> float:
-        size, covered = int(members.sum()), found.covered & among
-        f1 = 2 * (covered & members).sum() / (size + covered.sum())
+        size, covered = int(np.count_nonzero(members)), found.covered & among
+        f1 = float(2 * np.count_nonzero(covered & members) / (size + np.count_nonzero(covered)))
         return self._search.chance(np.flatnonzero(among), size, found.literals, f1)
 
 

@@ -21,7 +21,8 @@ from kgcluster.engine.ihrm.folds import hiding, pair_folds
 from kgcluster.engine.ihrm.layout import lay_out
 from kgcluster.engine.ihrm.metrics import Outcome, scores_of
 from kgcluster.engine.ihrm.options import IHRMOptions
-from kgcluster.engine.ihrm.verdict import adjusted_rand, verdict
+from kgcluster.engine.ihrm.verdict import verdict
+from kgcluster.engine.measures import adjusted_rand
 
 GROUPS = np.arange(240) % 4
 compiled_log_none = numba.njit(lambda yes, no, n: log_none(yes, no, n))  # only kernels can call it

@@ -177,7 +177,8 @@ def test_the_cypher_of_each_label_reproduces_its_scores(graph, knowledge, scope,
     ids = [f"town-1/{node}" for node in range(5)]
 
     parent = np.array([-1, 0, 0, 2, 2])
-    labelled = list(label_tree(knowledge, scope, table, parent, leaf, ids, learner))
+    by_node = dict(label_tree(knowledge, scope, table, parent, leaf, ids, learner))
+    labelled = [by_node[node] for node in range(len(parent))]
 
     for (label, *_), leaves in zip(labelled, [[1, 3, 4], [1], [3, 4], [3], [4]], strict=True):
         members, found = (

@@ -3,7 +3,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from kgcluster.engine.enrichment import EnrichmentTest
 from kgcluster.engine.label_pool import Literal, Prices
@@ -34,7 +34,7 @@ def test_a_planted_disjunction_with_negation_is_recovered(rows):
         frozenset({Literal(3), Literal(7, negated=True)}),
         frozenset({Literal(11), Literal(20)}),
     }
-    assert (covered_by(clauses, csr_array(has)) == target).all()
+    assert (covered_by(clauses, csc_array(has)) == target).all()
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -45,7 +45,7 @@ def test_no_conjunction_of_two_literals_is_better(seed):
 
     def value(clauses):
         prices = [0.03 if negated else 0.02 for _, negated in {x for c in clauses for x in c}]
-        return f1(covered_by(clauses, csr_array(has)), target) - sum(prices)
+        return f1(covered_by(clauses, csc_array(has)), target) - sum(prices)
 
     literals = [Literal(*pair) for pair in product(range(7), (False, True))]
     best = max(value([clause]) for size in (1, 2) for clause in combinations(literals, size))
@@ -57,7 +57,7 @@ def test_a_small_cluster_among_many_rows_keeps_its_precision():
     has = random.random((50_000, 10)) < 0.02
     target = has[:, 0] & has[:, 1]
 
-    assert f1(covered_by(label_for(has, target).clauses, csr_array(has)), target) == 1
+    assert f1(covered_by(label_for(has, target).clauses, csc_array(has)), target) == 1
 
 
 def test_a_cluster_of_nearly_everything_still_gets_its_label():

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgcluster.engine.ihrm.fitting import Sampler
 from kgcluster.engine.ihrm.sample import Sample
-from kgcluster.engine.tree import Floats, Indices
+from kgcluster.engine.measures import adjusted_rand
 
 _AGREE, _PARTLY = 0.9, 0.6
 _CLEARLY_BETTER = 3.0
@@ -60,16 +60,3 @@ def _statement(agreement: float, counts: list[int]) -> str:
         f"The {len(counts)} chains disagree {figures}: other groupings fit about as well as this "
         "one. Trust only the clusters with a high stability."
     )
-
-
-def adjusted_rand(first: Indices, second: Indices) -> float:
-    """1 for equal partitions, 0 for unrelated ones. Saves the import of scikit-learn."""
-
-    def pairs(labels: Indices) -> float:
-        sizes: Floats = np.bincount(labels).astype(np.float64)
-        return float(sizes @ (sizes - 1))
-
-    both, one, other = pairs(first * (second.max() + 1) + second), pairs(first), pairs(second)
-    expected = one * other / max(len(first) * (len(first) - 1), 1)
-    room = (one + other) / 2 - expected
-    return (both - expected) / room if room > 1e-9 else 1.0

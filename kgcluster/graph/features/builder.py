@@ -10,13 +10,13 @@ import numpy as np
 from kgcluster.errors import LimitError
 from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.conjunctions import conjunctions
-from kgcluster.graph.features.features import Feature
+from kgcluster.graph.features.features import Feature, Indices
 from kgcluster.graph.features.lifting import CATEGORIES, Fillers, Lift
 from kgcluster.graph.features.neighbourhood import Layer, Relation
 from kgcluster.graph.features.ordering import Values
-from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.graph.features.terms import are_terms, neighbour_columns, term_columns
 from kgcluster.graph.features.values import NAMES, ROW_NUMBERS, VECTOR, value_columns
+from kgcluster.graph.positions import distinct
 from kgcluster.logic.concepts import Instance, Range, Role, Some, Under, depth_of, parts_of
 from kgcluster.logic.terms import Predicate
 
@@ -28,6 +28,9 @@ _SPARE_NEIGHBOURS = 30_000
 """How far a label may look beyond what was asked for."""
 _DISTINCT_NEIGHBOURS = 3
 """A condition on a neighbour that fewer of them meet would be an id in disguise."""
+
+
+_Part = tuple[Indices | None, Columns]
 
 
 @dataclass(frozen=True)
@@ -100,17 +103,16 @@ class Builder:
         sources = [(far, self._classes(far)), (far, self._along(far, path[1:]))]
         return self._allowed(layer, self._of(layer, relation, sources, top=False))
 
-    def _allowed(self, layer: Layer, parts: list[Columns]) -> Columns:
-        columns, excluded = Columns.beside(len(layer), parts), layer.source.selection.excluded
+    def _allowed(self, layer: Layer, parts: list[_Part]) -> Columns:
+        columns, excluded = Columns.gathered(len(layer), parts), layer.source.selection.excluded
         allowed = (template.family not in excluded for template in columns.features.templates)
         return columns.where(columns.features.spread(allowed, bool))
 
     def _named(self, near: Layer, relations: list[Relation]) -> Columns:
         """What can be said of a neighbour without following its own links."""
         excluded = near.source.selection.excluded
-        links = np.zeros(len(near), int)
-        for nodes in (nodes for relation in relations for nodes in relation.targets):
-            links += np.bincount(positions_in(near.nodes, nodes) + 1, minlength=len(near) + 1)[1:]
+        ends = (near.rows_of(nodes) for relation in relations for nodes in relation.targets)
+        links = np.bincount(np.concatenate([[-1], *ends]) + 1, minlength=len(near) + 1)[1:]
         parts = [self._classes(near)]
         if len(near) and "neighbours" not in excluded:
             parts.append(neighbour_columns(near, links))
@@ -135,7 +137,7 @@ class Builder:
 
     def _of(
         self, layer: Layer, relation: Relation, sources: list[tuple[Layer, Columns]], top: bool
-    ) -> list[Columns]:
+    ) -> list[_Part]:
         role, detail = relation.role, self.detail
         lift = Lift(relation, len(layer), detail.count_step)
         values = list(self._value_fillers(relation, lift, top))
@@ -160,7 +162,7 @@ class Builder:
                 fillers._replace(columns=self._direct(fillers.columns, role)) for fillers in nodes
             ]
             parts.append(conjunctions(lift, [*direct, *values], detail.conditions, detail.joined))
-        return parts
+        return [(lift.subjects, part) for part in parts if len(part.features)]
 
     def _countable(self, counted: Columns) -> Columns:
         """Counts beyond each of many thresholds would all but repeat the plain count."""
@@ -215,7 +217,7 @@ def _spare(deep: Columns, links: int) -> Columns:
 
 def _node_fillers(relation: Relation, layer: Layer, columns: Columns) -> list[Fillers]:
     return [
-        Fillers(position, positions_in(layer.nodes, argument.nodes), columns)
+        Fillers(position, layer.rows_of(argument.nodes), columns)
         for position, argument in zip(relation.role.others, relation.arguments, strict=True)
         if argument.nodes is not None
     ]

@@ -35,6 +35,19 @@ class Columns(NamedTuple):
         matrix = hstack([part.matrix for part in parts], format="csr")
         return cls(matrix, Features.joined([part.features for part in parts]))
 
+    @classmethod
+    def gathered(cls, size: int, parts: Sequence[tuple[Indices | None, Columns]]) -> Columns:
+        """Like `beside`, for parts that have only the given rows; or all, for None."""
+        if all(rows is None for rows, _ in parts):
+            return cls.beside(size, [part for _, part in parts])
+        rows, columns, width = [], [], 0
+        for own, (matrix, features) in parts:
+            rows.append(np.repeat(np.arange(size) if own is None else own, np.diff(matrix.indptr)))
+            columns.append(matrix.indices + width)
+            width += len(features)
+        features = Features.joined([part.features for _, part in parts])
+        return cls.of_pairs(size, np.concatenate(rows), np.concatenate(columns), features)
+
     @property
     def support(self) -> Indices:
         """Per feature, how many rows have it."""

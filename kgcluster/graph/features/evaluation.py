@@ -11,7 +11,7 @@ from kgcluster.graph.features.columns import incidence
 from kgcluster.graph.features.features import Features, Indices
 from kgcluster.graph.features.neighbourhood import Layer
 from kgcluster.graph.features.ordering import Values
-from kgcluster.graph.features.positions import distinct, positions_in
+from kgcluster.graph.positions import distinct, positions_in
 from kgcluster.logic.concepts import (
     ANYTHING,
     AllOf,
@@ -121,7 +121,7 @@ def _ends(layer: Layer, role: Role, index: int) -> list[tuple[Things, Indices]]:
     nodes, values = layer.relations[role].arguments[index]
     ends: list[tuple[Things, Indices]] = []
     if nodes is not None:
-        ends.append((layer.neighbours, positions_in(layer.neighbours.nodes, nodes)))
+        ends.append((layer.neighbours, layer.neighbours.rows_of(nodes)))
     if values is not None:
         listed = Values(values)
         ends.append(

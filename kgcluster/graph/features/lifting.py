@@ -19,6 +19,7 @@ _COUNTS = [2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75]
 _COUNTS += [step * 10**power for power in range(2, 7) for step in (1, 2, 5)]
 _COUNT_WEIGHT = 0.7
 _STEP_WEIGHT = 0.5
+_RARE = 0.02
 CATEGORIES = 12
 """A link that picks one of so few nodes is an attribute in all but name."""
 _FAMILY_THROUGH_A_LINK = {"classes": "links"}
@@ -35,14 +36,20 @@ class Fillers(NamedTuple):
     @property
     def work(self) -> int:
         """How many steps lifting these takes, which bounds the size of the result."""
-        return int(np.append(np.diff(self.columns.matrix.indptr), 0)[self.codes].sum())
+        starts, codes = self.columns.matrix.indptr, self.codes[self.codes >= 0]
+        return int(starts[1:].take(codes).sum() - starts.take(codes).sum())
 
 
 class Lift:
+    """A rare relation gets rows for its `subjects` alone, as there may be thousands like it."""
+
     def __init__(self, relation: Relation, size: int, count_step: float) -> None:
         self.role: Role = relation.role
-        self.rows = relation.rows
-        self.size = size
+        self.subjects: Indices | None = None
+        self.rows, self.size = relation.rows, size
+        if len(relation.rows) < _RARE * size:
+            self.subjects, self.rows = np.unique(relation.rows, return_inverse=True)
+            self.size = len(self.subjects)
         self._count_step = count_step
         self._attribute = f"{self.role.name}/{self.role.arity}:{self.role.position}"
 

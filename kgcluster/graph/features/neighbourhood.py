@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from kgcluster.graph.facts import Facts, NodeIds
 from kgcluster.graph.features.features import Indices
-from kgcluster.graph.features.positions import distinct, positions_in
 from kgcluster.graph.features.selection import Selection
+from kgcluster.graph.positions import distinct, locator, positions_in
 from kgcluster.logic.concepts import Instance, Role
 from kgcluster.logic.terms import Predicate
 
@@ -98,6 +98,11 @@ class Layer:
     def __init__(self, source: Neighbourhood, nodes: NodeIds) -> None:
         self.source = source
         self.nodes = nodes
+
+    @cached_property
+    def rows_of(self) -> Callable[[NodeIds], Indices]:
+        """Gives the row of each of some nodes; -1 if it has none."""
+        return locator(self.nodes)
 
     def __len__(self) -> int:
         return len(self.nodes)

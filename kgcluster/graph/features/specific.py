@@ -9,7 +9,6 @@ from kgcluster.graph.features.features import Feature
 from kgcluster.graph.features.lifting import family_of
 from kgcluster.graph.features.neighbourhood import Argument, Layer
 from kgcluster.graph.features.ordering import kind_of
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.terms import term_columns
 from kgcluster.logic.concepts import ANYTHING, Concept, Equals, Is, Role, Some, all_of, conjuncts
 from kgcluster.logic.statements import BLANK_PREFIX
@@ -91,7 +90,7 @@ class SpecificConcepts:
     def _filler(self, argument: Argument, fact: int) -> Concept:
         if argument.nodes is not None and argument.nodes[fact] >= 0:
             node = argument.nodes[fact : fact + 1]
-            return self._further.of(int(positions_in(self._layer.neighbours.nodes, node)[0]))
+            return self._further.of(int(self._layer.neighbours.rows_of(node)[0]))
         value = None if argument.values is None else argument.values[fact]
         return Equals(value) if value is not None and kind_of(value) else ANYTHING
 

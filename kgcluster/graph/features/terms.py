@@ -8,7 +8,7 @@ from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.columns import Columns
 from kgcluster.graph.features.features import Feature, Features, Indices
 from kgcluster.graph.features.neighbourhood import Layer
-from kgcluster.graph.features.positions import distinct, positions_in
+from kgcluster.graph.positions import distinct, positions_in
 from kgcluster.logic.concepts import Is, Under
 from kgcluster.logic.statements import BLANK_PREFIX
 from kgcluster.logic.terms import Entity
@@ -21,7 +21,7 @@ def neighbour_columns(layer: Layer, links: Indices) -> Columns:
     """For each node outside the hierarchies that at least two of the `links` lead to: being it."""
     nodes = layer.nodes[(links > 1) & ~are_terms(layer)]
     features = _naming(layer, _NEIGHBOUR, nodes, np.zeros(len(nodes), int))
-    rows = positions_in(layer.nodes, features.node)
+    rows = layer.rows_of(features.node)
     return Columns.of_pairs(len(layer), rows, np.arange(len(rows)), features)
 
 

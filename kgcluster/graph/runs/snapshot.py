@@ -61,11 +61,10 @@ class Snapshot:
 
     def holds(self, node: int) -> NDArray[np.bool_]:
         """Per row, whether it is at or under the node."""
-        under = {node}
-        for child, parent in enumerate(self.parent.tolist()):  # parents come first
-            if parent in under:
-                under.add(child)
-        return np.isin(self.leaf, list(under), kind="table")
+        under = np.arange(len(self.parent) + 1) == node  # the last stands for -1
+        for child in range(node + 1, len(self.parent)):  # parents come first
+            under[child] = under[self.parent[child]]
+        return under.take(self.leaf)
 
     def named(self, row: int) -> Named:
         return Named(self.table.keys[row], self.table.names[row]) if row >= 0 else Named("", "")

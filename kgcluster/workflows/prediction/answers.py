@@ -13,8 +13,8 @@ from kgcluster.engine.ihrm.domain import Attribute
 from kgcluster.engine.tree import Floats, Indices
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.columns import incidence
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.selection import Selection
+from kgcluster.graph.positions import positions_in
 from kgcluster.workflows.relational.levels import Levels, as_numbers
 
 if TYPE_CHECKING:

@@ -14,13 +14,17 @@ from kgcluster.engine.ihrm.domain import Attribute
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.tree import Indices, Model
 from kgcluster.graph.features.features import Feature, Features
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.table import FeatureTable
+from kgcluster.graph.positions import positions_in
 from kgcluster.logic.concepts import Instance, Role, Some, depth_of
 from kgcluster.logic.terms import Predicate
 
 if TYPE_CHECKING:
     from kgcluster.graph.knowledge import Knowledge
+
+
+_RARE = 0.02
+_MOST_RARE_GROUPS = 100
 
 
 class Reading(IntEnum):
@@ -64,8 +68,11 @@ class Grouping:
         ]
         group = np.where(used, features.spread(numbers, int), -1)
         reading = np.array([key[0] for key in keys], np.int64)
+        group, reading = _with_rare_groups_pooled(group, reading, table)
         by_column = table.matrix.tocsc()
-        for number in np.flatnonzero(np.isin(reading, [Reading.CHOICE, Reading.LADDER])):
+        for number in np.intersect1d(
+            np.flatnonzero(np.isin(reading, [Reading.CHOICE, Reading.LADDER])), group
+        ):
             columns = np.flatnonzero(group == number)
             taken = _last_set(by_column[:, columns].tocsr()).sum(axis=0) > 0
             group[columns[~taken]] = -1
@@ -116,6 +123,20 @@ class Grouping:
     def _groups(self) -> list[tuple[int, Indices]]:
         numbers = np.unique(self.group[self.group >= 0])
         return [(self.reading[number], np.flatnonzero(self.group == number)) for number in numbers]
+
+
+def _with_rare_groups_pooled(
+    group: Indices, reading: Indices, table: FeatureTable
+) -> tuple[Indices, Indices]:
+    """Each group costs every entity a step of each sweep, so very many rare ones become one."""
+    commonest = np.zeros(len(reading) + 1, np.int64)  # the last is for -1
+    np.maximum.at(commonest, group, table.counts)
+    rare = (commonest[:-1] > 0) & (commonest[:-1] < _RARE * len(table))
+    rare &= ~np.isin(reading, [Reading.ANNOTATIONS, Reading.DRAWS])
+    if rare.sum() <= _MOST_RARE_GROUPS:
+        return group, reading
+    pooled = np.where(np.append(rare, False)[group], len(reading), group)
+    return pooled, np.append(reading, Reading.FLAGS)
 
 
 def _key(

@@ -14,8 +14,8 @@ from kgcluster.engine.ihrm.domain import Relation
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.tree import Indices
 from kgcluster.graph.facts import Facts, NodeIds
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.table import FeatureTable
+from kgcluster.graph.positions import positions_in
 from kgcluster.logic.terms import Predicate
 from kgcluster.logic.words import words_of
 from kgcluster.workflows.relational.levels import Levels

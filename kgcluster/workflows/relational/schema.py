@@ -14,8 +14,8 @@ from kgcluster.engine.ihrm.domain import Domain, Relation
 from kgcluster.engine.ihrm.options import IHRMOptions
 from kgcluster.engine.tree import Model
 from kgcluster.errors import InputError, LimitError
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.table import FeatureTable
+from kgcluster.graph.positions import positions_in
 from kgcluster.logic.terms import Predicate
 from kgcluster.workflows.relational.attributes import Grouping, role_of
 from kgcluster.workflows.relational.levels import Levels

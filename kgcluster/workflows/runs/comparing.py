@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from kgcluster.engine.matching import counterparts, shared_rows
+from kgcluster.engine.measures import adjusted_rand
 from kgcluster.engine.tree import Indices
 from kgcluster.graph.features.table import FeatureTable
 from kgcluster.graph.runs.snapshot import Snapshot
@@ -108,8 +109,6 @@ class _Partition(NamedTuple):
 
 
 def compare(first: RunRecord, second: RunRecord) -> RunDiff:
-    from sklearn.metrics import adjusted_rand_score
-
     a, b = _Partition.of(first), _Partition.of(second)
     in_a = rows_among(b.ids, a.ids)
     rows_b = np.flatnonzero(in_a >= 0)
@@ -128,7 +127,7 @@ def compare(first: RunRecord, second: RunRecord) -> RunDiff:
         before=first.outline.name,
         after=second.outline.name,
         shared=len(rows_b),
-        agreement=float(adjusted_rand_score(leaf_a, leaf_b)) if len(rows_b) else 0.0,
+        agreement=adjusted_rand(leaf_a + 1, leaf_b + 1) if len(rows_b) else 0.0,
         changes=tuple(_changes(a.leaves, b.leaves, np.argwhere(related))),
         moved=tuple(moved),
         added=b.some(np.flatnonzero(in_a < 0)),

@@ -91,7 +91,7 @@ def _counted(record: RunRecord, snapshot: Snapshot) -> list[Cluster]:
         found.append(
             replace(
                 cluster,
-                size=int(members.sum()),
+                size=int(np.count_nonzero(members)),
                 label=_scored(cluster.label, covered, members),
                 twin_label=twin,
                 medoid=snapshot.named(snapshot.medoid[node]),
@@ -111,7 +111,7 @@ def blocks_of(run: str, snapshots: Sequence[Snapshot], blocks: Sequence[NodeBloc
 
 
 def _scored(label: Label, covered: NDArray[np.bool_], members: NDArray[np.bool_]) -> Label:
-    precision, recall = fit_scores(int((covered & members).sum()), covered.sum(), members.sum())
+    precision, recall = fit_scores(covered, members)
     if (precision, recall) == (label.precision, label.recall):
         return label
     return replace(label, precision=precision, recall=recall, notes=())  # they quote the old scores

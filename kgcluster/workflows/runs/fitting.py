@@ -16,11 +16,11 @@ from kgcluster.errors import InputError
 from kgcluster.graph.batches import chunks
 from kgcluster.graph.facts import NodeIds
 from kgcluster.graph.features.features import Features
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.pull import pull_features
 from kgcluster.graph.features.selection import Selection
 from kgcluster.graph.features.table import FeatureTable
 from kgcluster.graph.knowledge import Knowledge
+from kgcluster.graph.positions import positions_in
 from kgcluster.graph.runs.snapshot import Snapshot
 from kgcluster.logic.printer import body_text
 from kgcluster.logic.terms import Body, Predicate

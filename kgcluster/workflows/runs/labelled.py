@@ -40,11 +40,11 @@ def labelled(
         query = cypher.query("runs/covered", label=label.label.cypher)
         return np.isin(nodes, knowledge.connection.read(query)[0]["nodes"])
 
-    labels: list[Labelled] = []
-    coverage: list[Future[NDArray[np.bool_]]] = []
+    found: dict[int, Labelled] = {}
+    coverage: dict[int, Future[NDArray[np.bool_]]] = {}
     names = cluster_ids(run, snapshot)
     with background() as checks:
-        for label in label_tree(
+        for node, label in label_tree(
             knowledge,
             pulled.scope,
             pulled.vocabulary,
@@ -54,11 +54,11 @@ def labelled(
             request.learner,
             request.seed,
         ):
-            coverage.append(checks.submit(covered_by, label))
+            found[node], coverage[node] = label, checks.submit(covered_by, label)
             if linking is not None:
-                linking.start(len(labels), coverage[-1].result)
-            labels.append(label)
-        covered = [future.result() for future in coverage]
+                linking.start(node, coverage[node].result)
+        covered = [coverage[node].result() for node in range(len(parent))]
+    labels = [found[node] for node in range(len(parent))]
     twins = (
         rows if label.twin is label.label else label.twin_covered
         for label, rows in zip(labels, covered, strict=True)

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from kgcluster import progress
 from kgcluster.engine.tree import leaves_of
 from kgcluster.graph.facts import NodeIds
-from kgcluster.graph.features.positions import positions_in
 from kgcluster.graph.features.pull import table_of
 from kgcluster.graph.knowledge import Knowledge
+from kgcluster.graph.positions import positions_in
 from kgcluster.graph.runs.snapshot import Snapshot
 from kgcluster.graph.runs.store import RunRecord
 from kgcluster.graph.runs.writer import Draft
