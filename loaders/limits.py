@@ -1,7 +1,7 @@
 """How large an input may be. Each limit lies well above real use."""
 
 from kgcluster.errors import LimitError
-from kgcluster.logic.statements import NODE, Statements
+from kgcluster.logic.statements import NODE, Statements, id_columns
 
 FILE_BYTES = 8 << 30
 GZIP_RATIO = 200
@@ -28,9 +28,10 @@ def check(statements: Statements) -> None:
     properties_and_links = sum(shape.kinds != (NODE,) for shape in statements.relations)
     if properties_and_links > PREDICATES:
         raise refuse(f"it has {properties_and_links:,} distinct predicates", PREDICATES)
-    for id in statements.mentioned():
-        if len(id) > ID_BYTES // 4 and len(id.encode()) > ID_BYTES:
-            raise refuse(f"the id {id[:40]}... has {len(id.encode()):,} bytes", ID_BYTES)
+    for ids in id_columns(statements.declared, statements.relations):
+        for id in ids if max(map(len, ids), default=0) > ID_BYTES // 4 else ():
+            if len(id.encode()) > ID_BYTES:
+                raise refuse(f"the id {id[:40]}... has {len(id.encode()):,} bytes", ID_BYTES)
     for shape, columns in statements.relations.items():
         for position, column in enumerate(columns):
             if position not in shape.node_positions and isinstance(column[0], str):

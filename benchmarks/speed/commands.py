@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from measuring import Row, Settings, fresh_graph, seconds, timed
-from shapes import GROUPS, SHAPES
+from shapes import GROUPS, SHAPES, large, small
 
 from kgcluster import KnowledgeGraph
 from kgcluster.demo import FILES
@@ -41,7 +41,7 @@ COMMANDS: dict[str, Callable[[KnowledgeGraph], object]] = {
     "browse": lambda g: g.browse(),
     "learn --positive examples.txt": lambda g: g.learn("examples.txt"),
     "predict item --target kind": lambda g: g.predict("item", target="kind"),
-    "evaluate item --target kind": lambda g: g.evaluate("item", target="kind"),
+    "evaluate item --target kind --folds 2": lambda g: g.evaluate("item", target="kind", folds=2),
     "load new.dl": lambda g: g.load("new.dl"),
     "assign": lambda g: g.assign(),
     "adopt 1 --as mine": lambda g: g.adopt(1, "mine"),
@@ -76,17 +76,18 @@ def start_up(settings: Settings) -> Iterator[Row]:
 
 def on_every_shape(settings: Settings) -> Iterator[Row]:
     """Prints a table of its own. The processes go first, and so meet the colder server."""
-    columns = []
+    columns = {}
     with fresh_graph() as graph, chdir(graph.store.path.parent):
         Path("examples.txt").write_text("\n".join(f"item{n}" for n in range(0, 200, GROUPS)))
         Path("new.dl").write_text("item(new). tagged(new, tag0).")
         for shape in SHAPES:
             Path("graph.dl").write_text("\n".join(shape(random.Random(settings.seed))))
-            processes = [as_a_process(line, graph.store.path) for line in COMMANDS]
-            calls = [timed(partial(call, graph))[0] for call in COMMANDS.values()]
-            columns.append([f"{a:.1f} / {b:.1f}" for a, b in zip(processes, calls, strict=True)])
-    print("\n| Command |", " | ".join(shape.__name__ for shape in SHAPES), "|")
-    print("|---" * (len(SHAPES) + 1) + "|")
-    for line, *cells in zip(COMMANDS, *columns, strict=True):
-        print(f"| `{line}` |", " | ".join(cells), "|")
+            columns[shape.__name__] = [as_a_process(line, graph.store.path) for line in COMMANDS]
+            if shape in (small, large):
+                calls = (partial(call, graph) for call in COMMANDS.values())
+                columns[f"{shape.__name__}, Python"] = [timed(call)[0] for call in calls]
+    print("\n| Command |", " | ".join(columns), "|")
+    print("|---" * (len(columns) + 1) + "|")
+    for line, *times in zip(COMMANDS, *columns.values(), strict=True):
+        print(f"| `{line}` |", " | ".join(f"{took:.1f}" for took in times), "|")
     yield from ()

@@ -43,8 +43,8 @@ def wide(rng: random.Random) -> Iterator[str]:
 
 
 def deep(rng: random.Random) -> Iterator[str]:
-    """5,000 items whose tags form 8 chains of `is_a`, each 500 deep"""
-    yield from _items(5_000, 4_000, 2, rng)
+    """2,000 items whose tags form 8 chains of `is_a`, each 500 deep"""
+    yield from _items(2_000, 4_000, 2, rng)
     yield from (f"is_a(tag{tag}, tag{tag - GROUPS})." for tag in range(GROUPS, 4_000))
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import datetime
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from kgcluster.logic.terms import Predicate, Rule, Value
@@ -161,13 +162,16 @@ class Statements:
         )
 
 
+def id_columns(declared: Declared, relations: dict[Shape, Columns]) -> Iterator[list[str]]:
+    """The ids that are declared, and those in each position of each relation."""
+    yield declared.ids
+    for shape, columns in relations.items():
+        yield from (columns[position] for position in shape.node_positions)
+
+
 def ids_in(declared: Declared, relations: dict[Shape, Columns]) -> dict[str, None]:
     """Every id that is declared or stands in a fact, as an ordered set."""
-    ids = dict.fromkeys(declared.ids)
-    for shape, columns in relations.items():
-        for position in shape.node_positions:
-            ids.update(dict.fromkeys(columns[position]))
-    return ids
+    return dict.fromkeys(chain.from_iterable(id_columns(declared, relations)))
 
 
 def as_columns(rows: Iterable[Sequence[Any]]) -> Columns:

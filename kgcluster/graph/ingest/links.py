@@ -106,7 +106,7 @@ class Links:
         def size(link: tuple[Group, int, int]) -> int:
             return _size(link[0][1]) if link[0][1] else 0
 
-        for counts in send_all(batched(links, size), create):
+        for counts in send_all(batched(links, size), create, writers=2):
             advance(sum(counts))
 
     def _write_facts(self, token: str, each: list[Rows], advance: progress.Advance) -> None:
