@@ -8,7 +8,8 @@ from kgcluster.errors import RuleError
 from kgcluster.loaders.examples import NEGATIVE, WRAPPERS, example_in, holds_negatives
 from kgcluster.loaders.files import File
 from kgcluster.loaders.options import Options
-from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
+from kgcluster.logic.meaning import Fact
+from kgcluster.logic.parser import Directive, Refusal, parse_clauses
 from kgcluster.logic.statements import EXISTS, NODE, Shape, Statements, plain
 from kgcluster.logic.terms import (
     Aggregate,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from kgcluster.errors import InputError, RuleError
 from kgcluster.loaders.files import File
 from kgcluster.loaders.formats import format_of
-from kgcluster.logic.parser import Compound, Directive, Fact, parse_clauses
+from kgcluster.logic.meaning import Compound, Fact
+from kgcluster.logic.parser import Directive, parse_clauses
 from kgcluster.logic.terms import Entity
 
 POSITIVE, NEGATIVE = "pos", "neg"

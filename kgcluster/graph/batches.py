@@ -6,7 +6,9 @@ from typing import Any, TypeVar, cast
 
 from numpy.typing import NDArray
 
-from kgcluster.graph.connection import ServerMemoryError
+from kgcluster import progress
+from kgcluster.graph.connection import Connection, ServerMemoryError
+from kgcluster.graph.facts import NodeIds
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,6 +16,7 @@ R = TypeVar("R")
 S = TypeVar("S", bound=Sequence[Any] | NDArray[Any])
 
 ROWS = 10_000
+_READERS = 2
 _BYTES = 4 << 20
 
 
@@ -33,6 +36,30 @@ def batched(rows: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
 
 def chunks(rows: S, length: int = ROWS) -> Iterator[S]:
     return (cast(S, rows[start : start + length]) for start in range(0, len(rows), length))
+
+
+def in_chunks(
+    connection: Connection, query: str, nodes: NodeIds, **parameters: Any
+) -> Iterator[tuple[int, Any]]:
+    """Each record of a query over `$nodes`, after the offset of its chunk."""
+
+    def read(start: int, end: int) -> list[tuple[int, Any]]:
+        try:
+            records = connection.read(query, nodes=nodes[start:end].tolist(), **parameters)
+            return [(start, record) for record in records]
+        except ServerMemoryError:
+            if end - start < 2:
+                raise
+            return read(start, (start + end) // 2) + read((start + end) // 2, end)
+
+    starts = range(0, len(nodes), ROWS)
+    if len(starts) <= 1:
+        yield from read(0, len(nodes)) if starts else ()
+        return
+    with ThreadPoolExecutor(_READERS) as readers, progress.task("Reading", len(starts)) as advance:
+        for found in readers.map(lambda at: read(at, min(at + ROWS, len(nodes))), starts):
+            yield from found
+            advance(1)
 
 
 def send_all(

@@ -34,7 +34,7 @@ class Connection:
         self.address = address
         self.read_only = False
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
-        self._locked = False
+        self.holds_lock = False
 
     @classmethod
     def open(
@@ -124,7 +124,7 @@ class Connection:
 
         The lock is an open transaction, so the server releases it when its holder dies.
         """
-        if self._locked:
+        if self.holds_lock:
             yield
             return
         self._require_writable()
@@ -141,11 +141,11 @@ class Connection:
             try:
                 holder.run(cypher.query("graph/lock")).consume()
                 notice.cancel()
-                self._locked = True
+                self.holds_lock = True
                 yield
             finally:
                 notice.cancel()
-                self._locked = False
+                self.holds_lock = False
 
     def _require_writable(self) -> None:
         if self.read_only:

@@ -5,12 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from kgcluster import cypher
+from kgcluster.graph.batches import in_chunks
 from kgcluster.graph.bindings import Link, Walk
 from kgcluster.graph.compiler.patterns import path_pattern
 from kgcluster.graph.connection import Connection
-from kgcluster.graph.facts import NodeIds
+from kgcluster.graph.facts import Block, NodeIds, ids, joined
 from kgcluster.graph.pull import pull
-from kgcluster.graph.surroundings import Block, ids, in_chunks, joined
 from kgcluster.logic.terms import Predicate
 
 

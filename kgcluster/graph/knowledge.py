@@ -13,7 +13,7 @@ from kgcluster.graph.connection import Connection
 from kgcluster.graph.contents import Contents
 from kgcluster.graph.definitions import Definitions, stored_rules
 from kgcluster.graph.dialects import N10S
-from kgcluster.graph.facts import Facts, NodeIds
+from kgcluster.graph.facts import Facts, NodeIds, ids
 from kgcluster.graph.hints import constant_hints
 from kgcluster.graph.nodes import Nodes
 from kgcluster.graph.pull import pull
@@ -22,7 +22,6 @@ from kgcluster.graph.reasoning.proofs import Prover
 from kgcluster.graph.reasoning.reasoner import Reasoner
 from kgcluster.graph.rule_check import check_undefined
 from kgcluster.graph.scopes import FIRST_OF_EQUALS, scope_body
-from kgcluster.graph.surroundings import ids
 from kgcluster.graph.values import plain
 from kgcluster.logic.ontology import is_blank
 from kgcluster.logic.printer import body_text

@@ -11,9 +11,10 @@ from neo4j.graph import Node
 from kgcluster import cypher
 from kgcluster.errors import UnknownNameError, did_you_mean
 from kgcluster.graph import model
+from kgcluster.graph.anchors import Anchors
+from kgcluster.graph.batches import in_chunks
 from kgcluster.graph.connection import Connection
 from kgcluster.graph.contents import Contents
-from kgcluster.graph.surroundings import in_chunks
 from kgcluster.logic.terms import Entity, local_name
 
 _SMALL_GRAPH = 20_000
@@ -35,8 +36,6 @@ class Nodes:
     def __init__(self, connection: Connection, contents: Contents | None = None) -> None:
         self._connection = connection
         self._contents = contents or Contents.of(connection)
-        self._identities: dict[tuple[int | None, ...], tuple[str, str, list[Any]]] = {}
-        self._is_key: dict[tuple[str, str], bool] = {}
 
     def key_expression(self, variable: str) -> str:
         """Cypher for the id of a node."""
@@ -114,34 +113,9 @@ class Nodes:
         name = local_name(node_id)
         return name if name != node_id and self._short_names.get(name) == 1 else node_id
 
-    def anchor(self, entities: Sequence[Entity], variable: str) -> str:
-        """A node pattern for just these entities, by a key where one tells them from all others."""
-        nodes = tuple(dict.fromkeys(entity.node for entity in entities))
-        if not self._contents.foreign_nodes:
-            ids = list(dict.fromkeys(entity.id for entity in entities))
-            self._identities[nodes] = model.ENTITY, "id", ids
-        elif nodes not in self._identities:
-            self._identities[nodes] = self._identity(nodes)
-        label, key, values = self._identities[nodes]
-        if not label:
-            return f"({variable} WHERE elementId({variable}) IN {cypher.literal(values)})"
-        node, key = f"{variable}:{cypher.name(label)}", cypher.name(key)
-        if len(values) == 1:
-            return f"({node} {{{key}: {cypher.literal(values[0])}}})"
-        return f"({node} WHERE {variable}.{key} IN {cypher.literal(values)})"
-
-    def _identity(self, nodes: tuple[int | None, ...]) -> tuple[str, str, list[Any]]:
-        keys = [key for _, key in self._identifying]
-        found = self._connection.read(cypher.query("nodes/identities"), nodes=nodes, keys=keys)
-        labels = sorted(set.intersection(*(set(row["labels"]) for row in found))) if found else []
-        for at, (label, key) in enumerate(self._identifying):
-            values = [row["values"][at] for row in found]
-            carrier = label or next(iter(labels), "")
-            if carrier in labels and all(type(value) in (str, int) for value in values):
-                is_unique = label == model.ENTITY or (label, key) in self._contents.unique_keys
-                if is_unique or self._names_no_others(carrier, key, values):
-                    return carrier, key, values
-        return "", "", [row["element"] for row in found]
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self._contents, self._identifying)
 
     @cached_property
     def _identifying(self) -> list[tuple[str, str]]:
@@ -198,14 +172,6 @@ class Nodes:
     def _some_names(self) -> set[str]:
         _, keys, names = self.describe(self._some)
         return {*map(local_name, keys), *names}
-
-    def _names_no_others(self, label: str, key: str, values: list[Any]) -> bool:
-        read, slots = self._connection.read, {"label": cypher.name(label), "key": cypher.name(key)}
-        if (label, key) not in self._is_key:
-            query = cypher.query("nodes/is_key", **slots)
-            self._is_key[label, key] = read(query, limit=_SMALL_GRAPH)[0]["is_key"]
-        query = cypher.query("nodes/namesakes", **slots)
-        return self._is_key[label, key] or read(query, values=values)[0]["count"] == len(values)
 
 
 def _one_name(name: Any) -> str:

@@ -7,9 +7,9 @@ from kgcluster.graph import bindings as found_as
 from kgcluster.graph.bindings import Binding
 from kgcluster.graph.contents import Contents
 from kgcluster.graph.dialects import CHARACTERISTICS_KEY, RESTRICTION_LINKS
+from kgcluster.graph.facts import ids
 from kgcluster.graph.nodes import Nodes
 from kgcluster.graph.pull import pull
-from kgcluster.graph.surroundings import ids
 from kgcluster.logic.ontology import KINDS, RELATIONS, Ontology
 from kgcluster.logic.terms import Constant, Entity, Predicate, local_name
 

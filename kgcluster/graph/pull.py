@@ -13,9 +13,9 @@ from kgcluster.graph import model
 from kgcluster.graph.bindings import COORDINATES, NODE, Binding, Given
 from kgcluster.graph.compiler import Compiler
 from kgcluster.graph.connection import Connection
-from kgcluster.graph.facts import Facts, NodeIds
+from kgcluster.graph.facts import Block, Facts, NodeIds, ids, joined, objects
 from kgcluster.graph.positions import positions_in
-from kgcluster.graph.surroundings import Block, Surroundings, ids, joined, objects
+from kgcluster.graph.surroundings import Surroundings
 from kgcluster.graph.values import distinct_key
 from kgcluster.logic.terms import Atom, Predicate, Var
 

@@ -2,29 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kgcluster import cypher, progress
-from kgcluster.graph import model
-from kgcluster.graph.connection import Connection, ServerMemoryError
-from kgcluster.graph.facts import NodeIds
+from kgcluster import cypher
+from kgcluster.graph import batches, model
+from kgcluster.graph.connection import Connection
+from kgcluster.graph.facts import Block, NodeIds, ids, joined, objects
 from kgcluster.graph.positions import positions_in
-from kgcluster.graph.values import plain
 
-_CHUNK = 10_000
-_READERS = 2
 _NODE_BITS = 48
-
-
-class Block(NamedTuple):
-    """Aligned columns; the first says which of the nodes each row is about."""
-
-    rows: NodeIds
-    columns: tuple[NDArray[Any], ...] = ()
 
 
 class Links(NamedTuple):
@@ -32,39 +20,6 @@ class Links(NamedTuple):
     """The nodes at the other end, by type."""
     values: dict[tuple[str, str], Block]
     """Those nodes and the links' values, by type and property key."""
-
-
-def ids(values: Collection[int]) -> NodeIds:
-    return np.fromiter(values, np.int64, len(values))
-
-
-def objects(values: Collection[Any]) -> NDArray[Any]:
-    simple = {str, int, float, bool}.issuperset(map(type, values))
-    return np.fromiter(values if simple else map(plain, values), object, len(values))
-
-
-def in_chunks(
-    connection: Connection, query: str, nodes: NodeIds, **parameters: Any
-) -> Iterator[tuple[int, Any]]:
-    """Each record of a query over `$nodes`, after the offset of its chunk."""
-
-    def read(start: int, end: int) -> list[tuple[int, Any]]:
-        try:
-            records = connection.read(query, nodes=nodes[start:end].tolist(), **parameters)
-            return [(start, record) for record in records]
-        except ServerMemoryError:
-            if end - start < 2:
-                raise
-            return read(start, (start + end) // 2) + read((start + end) // 2, end)
-
-    starts = range(0, len(nodes), _CHUNK)
-    if len(starts) <= 1:
-        yield from read(0, len(nodes)) if starts else ()
-        return
-    with ThreadPoolExecutor(_READERS) as readers, progress.task("Reading", len(starts)) as advance:
-        for found in readers.map(lambda at: read(at, min(at + _CHUNK, len(nodes))), starts):
-            yield from found
-            advance(1)
 
 
 class Surroundings:
@@ -111,7 +66,7 @@ class Surroundings:
 
     def incoming(self, types: set[str], outgoing: Links, with_properties: bool) -> Links:
         """Where all links of a type start at these nodes, as in a network, none is read twice."""
-        known = types & outgoing.ends.keys() if len(self._nodes) > _CHUNK else set()
+        known = types & outgoing.ends.keys() if len(self._nodes) > batches.ROWS else set()
         if known:
             query = cypher.query("pull/link_count", types=cypher.any_of(known))
             pulled = sum(len(outgoing.ends[link_type].rows) for link_type in known)
@@ -139,16 +94,7 @@ class Surroundings:
         return blocks.joined()
 
     def _read(self, query: str, **parameters: Any) -> Iterator[tuple[int, Any]]:
-        return in_chunks(self._connection, query, self._nodes, **parameters)
-
-
-def joined(blocks: list[Block]) -> Block:
-    if len(blocks) == 1:
-        return blocks[0]
-    columns = zip(*(block.columns for block in blocks), strict=True)
-    return Block(
-        np.concatenate([block.rows for block in blocks]), tuple(map(np.concatenate, columns))
-    )
+        return batches.in_chunks(self._connection, query, self._nodes, **parameters)
 
 
 class _Blocks(defaultdict[Any, list[Block]]):

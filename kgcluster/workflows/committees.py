@@ -22,7 +22,8 @@ from kgcluster.graph.features.table import FeatureTable
 from kgcluster.loaders.files import File
 from kgcluster.logic.concept_rules import as_body
 from kgcluster.logic.concepts import all_of
-from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses
+from kgcluster.logic.meaning import Fact
+from kgcluster.logic.parser import Directive, Refusal, parse_clauses
 from kgcluster.logic.printer import name_text
 from kgcluster.logic.safety import why_unsafe
 from kgcluster.logic.terms import Atom, Body, Origin, Rule, X, local_name

@@ -6,6 +6,7 @@ import pytest
 
 from kgcluster import cypher
 from kgcluster.errors import GraphStateError, RuleError, UnknownNameError
+from kgcluster.graph import batches
 
 FILMS = """
 CREATE (alien:Film {title: 'Alien', year: 1979, genres: ['horror', 'space']}),
@@ -140,3 +141,18 @@ def test_only_a_key_that_some_node_has_makes_a_rule_look_misspelt(films):
     assert answers(films, "dear(X)") == []
     with pytest.raises(RuleError, match="Did you mean genres/2"):
         films.load_text("kind(X) :- genre(X, _).", name="misspelt")
+
+
+def test_a_network_that_is_read_once_has_its_links_and_their_values_both_ways(graph, monkeypatch):
+    graph.cypher(
+        "UNWIND range(0, 11) AS n CREATE (p:Peer {id: 'p' + n}) WITH collect(p) AS peers "
+        "UNWIND range(0, 11) AS n WITH peers[n] AS from, peers[n % 2] AS to, n "
+        "CREATE (from)-[:TRUSTS {level: ['low', 'high'][n % 2]}]->(to)",
+        write=True,
+    )
+    usual = graph.features("Peer")
+    monkeypatch.setattr(batches, "ROWS", 5)
+
+    assert graph.features("Peer") == usual
+    # Two peers are trusted, one at each level.
+    assert [feature.count for feature in usual.features if "level" in feature.name].count(1) == 2

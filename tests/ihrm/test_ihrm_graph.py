@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from kgcluster.errors import InputError
+from kgcluster.graph.runs.store import RunStore
 
 QUICK = {"chains": 2, "sweeps": 9}
 TASTE = np.array([[5, 1, 3], [1, 5, 1], [2, 3, 5]])
@@ -176,3 +177,19 @@ def test_written_predictions_replace_earlier_ones_and_are_never_facts(graph):
 def test_what_cannot_be_evaluated_is_refused(graph, options, message):
     with pytest.raises(InputError, match=message):
         graph.evaluate("gene", **options)
+
+
+def test_very_many_rare_relations_are_one_attribute(graph):
+    """Last, since it adds to the graph."""
+    facts = (
+        f"part(p{n}). fits{(n + 3 * step) % 300}(p{n}, slot{n % 3})."
+        for n in range(600)
+        for step in (0, 1, 5, 11, 29)
+    )
+    graph.load_text(" ".join(facts), name="parts")
+
+    run = graph.cluster("part", method="hrm", k=3, write=True, **QUICK)
+
+    (snapshot,) = RunStore(graph.connection).open(run.name).snapshots
+    assert len(set(snapshot.model["group"].tolist()) - {-1}) == 1
+    assert all(len({int(id[1:]) % 3 for id in leaf.members.ids}) == 1 for leaf in run.leaves)

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from kgcluster.errors import InputError, UnknownNameError
+from kgcluster.graph import batches
+from kgcluster.graph.features import lifting
 from kgcluster.graph.features.builder import Builder
 from kgcluster.graph.features.features import Features
 from kgcluster.graph.features.neighbourhood import Layer
@@ -150,6 +152,23 @@ def test_a_path_adds_the_features_of_what_it_leads_to(knowledge, scope):
 
     assert "knows a person who likes jazz" in added
     assert all(name.startswith("knows") for name in added)
+
+
+@pytest.mark.parametrize(
+    "shortcut",
+    [(batches, "ROWS", 7), (lifting, "_RARE", 100)],
+    ids=["links turned round, not read twice", "rows for a relation's subjects alone"],
+)
+def test_the_ways_of_large_graphs_give_the_same_features(knowledge, monkeypatch, shortcut):
+    def pulled():
+        scope = knowledge.scope("person(X); owns(_, X)")
+        table = pull_features(knowledge, scope, FeatureOptions(only=["knows", "owns"], depth=2))
+        return table.ids, table.features.names, table.matrix.toarray().tolist()
+
+    usual = pulled()
+    monkeypatch.setattr(*shortcut)
+
+    assert pulled() == usual
 
 
 def test_terms_can_be_narrowed(knowledge, scope):

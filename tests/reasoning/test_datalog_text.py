@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcluster.errors import RuleError
-from kgcluster.logic.parser import Directive, Fact, Refusal, parse_clauses, parse_goal
+from kgcluster.logic.meaning import Fact
+from kgcluster.logic.parser import Directive, Refusal, parse_clauses, parse_goal
 from kgcluster.logic.printer import body_text, rule_text
 from kgcluster.logic.terms import Atom, Entity, X
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from kgcluster.errors import LimitError, ReadOnlyError, RuleError, UnknownNameError
+from kgcluster.graph.knowledge import Knowledge
 
 FAMILY = """\
 parent(ann, bob). parent(bob, cy). parent(bob, di). age(ann, 70). age(bob, 45). age(cy, 12).
@@ -176,3 +177,23 @@ def test_cypher_is_read_only_unless_asked(cli):
         {"t": "two"}
     ]
     assert cli("cypher", "MATCH (n) RETURN count(n) AS nodes", "--json").json == [{"nodes": 1}]
+
+
+def test_many_predicates_without_facts_get_a_few_warnings(graph, caplog):
+    graph.load_text("p0(a). " + " ".join(f"q(X) :- p{n}(X)." for n in range(21)), name="rules")
+
+    assert len(graph.query("q(X)")) == 1
+    assert caplog.text.count("never true") == 5
+    assert "15 more" in caplog.text
+
+
+def test_a_reader_never_sees_facts_that_no_longer_follow(graph):
+    graph.load_text("p(a). q(a). r(X) :- p(X), q(X). s(X) :- p(X), not p(X).", name="rules")
+    graph.reason()
+    graph.cypher("MATCH (n:q) REMOVE n:q CREATE (:q)", write=True)
+
+    with graph.connection.without_writes():
+        knowledge = Knowledge(graph.connection)
+        found = [len(knowledge.instances(knowledge.scope(name))) for name in "rsr"]
+
+    assert found == [0, 0, 0]

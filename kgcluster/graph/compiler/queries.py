@@ -39,7 +39,7 @@ class Compiler:
 
     def standalone(self, body: Body, variables: Sequence[Var]) -> str:
         """A query with no parameters and no internal ids, ready to paste into Browser."""
-        joins = self._joins(self._nodes.anchor)
+        joins = self._joins(self._nodes.anchors.pattern)
         columns = _columns(joins, variables)
         rows = joins.rows(joins.splitter.branches(body, {}, (), variables), (), columns)
         return rows or "UNWIND [] AS _1\nRETURN " + ", ".join(f"_1 AS {name}" for name in columns)

@@ -13,7 +13,8 @@ from kgcluster.graph.batches import chunks
 from kgcluster.graph.bindings import NODE, Binding, FactNode, Link, Marker
 from kgcluster.graph.compiler.queries import Row
 from kgcluster.graph.contents import Contents
-from kgcluster.graph.surroundings import Surroundings, ids
+from kgcluster.graph.facts import ids
+from kgcluster.graph.surroundings import Surroundings
 from kgcluster.graph.values import distinct_key, plain
 from kgcluster.logic.terms import Predicate, local_name
 
@@ -116,6 +117,7 @@ class Derived:
         }
         stored: dict[str, int] = {}
         if links := [binding.token for binding in owners if not isinstance(binding, FactNode)]:
+            # The stamps have just run this query, so it needs no planning.
             query = cypher.query("derived/digest_links", tokens=cypher.any_of(links))
             stored |= {token: facts for token, facts, _ in self._connection.read(query)}
         if len(links) < len(owners):

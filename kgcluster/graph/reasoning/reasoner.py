@@ -31,8 +31,10 @@ class Reasoner:
         writable = not self._connection.read_only
         if not needed and not (writable and derived.predicates() - definitions.derivable):
             return 0
-        with self._connection.exclusive() if writable else nullcontext():
-            derived.refresh(Contents.of(self._connection))  # we may have waited for another command
+        may_wait = writable and not self._connection.holds_lock
+        with self._connection.exclusive() if may_wait else nullcontext():
+            if may_wait:
+                derived.refresh(Contents.of(self._connection))
             if writable and (ruleless := derived.predicates() - definitions.derivable):
                 derived.forget(ruleless)
             inputs = self.stamps.of_inputs(needed)

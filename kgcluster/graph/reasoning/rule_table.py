@@ -12,9 +12,10 @@ import numpy as np
 
 from kgcluster import cypher
 from kgcluster.graph import bindings as found_as
+from kgcluster.graph.batches import in_chunks
 from kgcluster.graph.bindings import Binding, first_steps
 from kgcluster.graph.contents import Contents
-from kgcluster.graph.surroundings import ids, in_chunks
+from kgcluster.graph.facts import ids
 from kgcluster.logic.terms import Atom, Body, Entity, Predicate, Term, Var, terms_in, variables_in
 
 MIN_ROWS = 8

@@ -61,7 +61,8 @@ class Snapshot:
 
     def holds(self, node: int) -> NDArray[np.bool_]:
         """Per row, whether it is at or under the node."""
-        under = np.arange(len(self.parent) + 1) == node  # the last stands for -1
+        under = np.full(len(self.parent) + 1, False)  # the last stands for -1
+        under[node] = True
         for child in range(node + 1, len(self.parent)):  # parents come first
             under[child] = under[self.parent[child]]
         return under.take(self.leaf)
