@@ -34,6 +34,7 @@ GDS_STEPS = (
     "CALL gds.kmeans.write('g', {nodeLabels: ['Item'], nodeProperty: 'e', k: $k,"
     " writeProperty: 'community'})",
 )
+GDS_RESULT = "MATCH (i:Item) WITH i, i.community AS c REMOVE i.community RETURN i.id, c"
 
 
 def planted(entities: int, links: int, seed: int) -> tuple[NDArray[Any], list[list[int]]]:
@@ -102,13 +103,11 @@ def beside_gds(settings: Settings) -> Iterator[Row]:
     unrestricted = {"dbms.security.procedures.unrestricted": "gds.*"}
     with fresh_graph(ServerOptions(None, HEAP, gds_jars(), unrestricted, settings.java)) as graph:
         write_graph(graph, tags)
+        del tags  # or Python's garbage collector would visit them on our time
         write, ours, theirs = graph.connection.run_once, [], []
         for _ in range(1 + WARM_TURNS):
             took, _ = timed(lambda: [write(step, k=GROUPS) for step in GDS_STEPS])
-            found = write(
-                "MATCH (i:Item) WITH i, i.community AS c REMOVE i.community RETURN i.id, c"
-            )
-            theirs.append((took, nmi(truth, dict(map(tuple, found)))))
+            theirs.append((took, nmi(truth, dict(map(tuple, write(GDS_RESULT))))))
             write("CALL gds.graph.drop('g') YIELD graphName RETURN graphName")
             with profiled():
                 took, run = timed(lambda: graph.cluster("Item", k=GROUPS))
