@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 TESTS ?= tests
 
-.PHONY: demo test test-2026 lint format check-installs constraints
+.PHONY: demo test test-2026 benchmark lint format check-installs constraints
 
 demo: $(VENV)/has-kgcluster
 	$(BIN)/kgcluster demo
@@ -17,6 +17,11 @@ test: $(VENV)/has-dev-tools
 # The same suite on the newest Neo4j.
 test-2026: $(VENV)/has-dev-tools
 	KGCLUSTER_NEO4J=2026.08 $(BIN)/pytest $(TESTS)
+
+# ARGS takes jobs and options, as in ARGS='load --seed 1'.
+benchmark: | $(BIN)/python
+	$(INSTALL) -e '.[benchmarks]'
+	$(BIN)/python benchmarks/speed $(ARGS)
 
 lint: $(VENV)/has-dev-tools
 	$(BIN)/ruff check .

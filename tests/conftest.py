@@ -50,8 +50,8 @@ def store(_own_graph_only: None) -> LocalStore:
 def _open_emptied(store: LocalStore) -> Connection:
     address = store.start()
     opened = Connection.open(address.uri, address.username, address.password, None)
-    opened.run_once("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
-    opened.run_once("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
+    opened.write_in_parts("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
+    opened.write_in_parts("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
     # Ours stay: dropping and rebuilding them would cost each test a second of query planning.
     for kind, listing in (
         ("CONSTRAINT", "SHOW CONSTRAINTS YIELD name"),

@@ -104,7 +104,7 @@ def beside_gds(settings: Settings) -> Iterator[Row]:
     with fresh_graph(ServerOptions(None, HEAP, gds_jars(), unrestricted, settings.java)) as graph:
         write_graph(graph, tags)
         del tags  # or Python's garbage collector would visit them on our time
-        write, ours, theirs = graph.connection.run_once, [], []
+        write, ours, theirs = graph.connection.write_in_parts, [], []
         for _ in range(1 + WARM_TURNS):
             took, _ = timed(lambda: [write(step, k=GROUPS) for step in GDS_STEPS])
             theirs.append((took, nmi(truth, dict(map(tuple, write(GDS_RESULT))))))

@@ -10,7 +10,9 @@ def clean(connection: Connection) -> None:
     """Runs go first and sources last, so that an interruption leaves nothing that looks whole."""
 
     def delete(*labels: str) -> None:
-        connection.run_once(cypher.query("graph/delete_own_nodes", labels=cypher.any_of(labels)))
+        connection.write_in_parts(
+            cypher.query("graph/delete_own_nodes", labels=cypher.any_of(labels))
+        )
 
     if connection.is_prepared():
         with connection.exclusive():
@@ -19,8 +21,8 @@ def clean(connection: Connection) -> None:
             prefixes = model.OWN_PREFIX, model.INFERRED_PREFIX
             if types := [t for t in Contents.of(connection).types if t.startswith(prefixes)]:
                 query = cypher.query("graph/delete_own_links", types=cypher.any_of(types))
-                connection.run_once(query, labels=model.OWN_LABELS, keys=model.LINK_KEYS)
-            connection.run_once(cypher.query("graph/detach_own_nodes", labels=model.ENTITY))
+                connection.write_in_parts(query, labels=model.OWN_LABELS, keys=model.LINK_KEYS)
+            connection.write_in_parts(cypher.query("graph/detach_own_nodes", labels=model.ENTITY))
             delete(*set(model.OWN_LABELS) - {model.META, model.SOURCE})
             delete(model.SOURCE)
         delete(model.META)

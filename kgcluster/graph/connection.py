@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ T = TypeVar("T")
 log = logging.getLogger("kgcluster")
 
 _PATIENCE_SECONDS = 2.0
+_RETRY_SECONDS = (1, 2, 4)
 
 
 class ServerMemoryError(LimitError):
@@ -78,8 +80,16 @@ class Connection:
         with self._plain_errors(), self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(steps)
 
-    def run_once(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """Run a write that manages its own transactions (`IN TRANSACTIONS`), with no retry."""
+    def write_in_parts(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run a write `IN TRANSACTIONS`, which the driver cannot retry. It must bear repeating."""
+        for pause in _RETRY_SECONDS:
+            try:
+                return self.run(query, parameters, write=True)[1]
+            except ServerError as error:
+                cause = error.__cause__
+                if not (isinstance(cause, exceptions.Neo4jError) and cause.is_retryable()):
+                    raise
+            time.sleep(pause)
         return self.run(query, parameters, write=True)[1]
 
     def run(

@@ -78,7 +78,7 @@ def before_each_write(act: Callable[[], None]) -> Any:
         return lambda *arguments, **named: (act(), send(*arguments, **named))[1]
 
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("transaction", "run_once"):
+        for name in ("transaction", "write_in_parts"):
             patch.setattr(Connection, name, watched(getattr(Connection, name)))
         yield
 

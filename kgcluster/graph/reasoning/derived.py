@@ -95,7 +95,7 @@ class Derived:
         for are_facts, query in (False, "derived/delete_links"), (True, "derived/delete_facts"):
             tokens = [b.token for b in bindings if isinstance(b, FactNode) == are_facts]
             for some in chunks(tokens, cypher.MOST_ALTERNATIVES):
-                self._connection.run_once(cypher.query(query, tokens=cypher.any_of(some)))
+                self._connection.write_in_parts(cypher.query(query, tokens=cypher.any_of(some)))
 
     def forget(self, predicates: Collection[Predicate]) -> None:
         self.clear(predicates)
