@@ -1,5 +1,6 @@
-"""Loading RDF, beside rdflib-neo4j and n10s. Each loader gets a freshly started server.
+"""Loading RDF, beside rdflib-neo4j and n10s. Each loader gets a server of its own.
 
+It loads once when the server has just started (cold), and again after the graph was emptied (warm).
 The input is generated from a seed, in the proportions of a university graph: about six triples an
 entity, half of them links. Each result is counted in the server and must be the same graph size.
 """
@@ -89,24 +90,35 @@ def with_n10s(store: LocalStore, driver: neo4j.Driver, path: Path) -> None:
 Loader = Callable[[LocalStore, neo4j.Driver, Path], None]
 
 
-def measure(loader: Loader, triples: int, seed: int) -> float:
+def empty(graph: KnowledgeGraph) -> None:
+    write = graph.connection.write_in_parts
+    write("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 10000 ROWS")
+    write("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 10000 ROWS")
+    for (name,) in write("SHOW CONSTRAINTS YIELD name"):
+        write("DROP CONSTRAINT $name", name=name)
+
+
+def cold_and_warm(loader: Loader, seed: int) -> Iterator[float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "campus.nt")
-        links = write_triples(path, triples, seed)
+        links = write_triples(path, TRIPLES, seed)
         plugins = [jars.download(N10S, Path(folder, "jars"))] if loader is with_n10s else []
         with fresh_graph(ServerOptions(heap="2g", plugins=plugins)) as graph:
             driver = graph.connection.driver
-            with redirect_stdout(io.StringIO()):  # rdflib-neo4j prints as it goes
-                took, _ = timed(lambda: loader(graph.store, driver, path))
-            found = driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
-    if found != links:
-        raise SystemExit(f"{loader.__name__} wrote {found:,} links, not {links:,}")
-    return took
+            for is_warm in (False, True):
+                if is_warm:
+                    empty(graph)
+                with redirect_stdout(io.StringIO()), profiled():  # rdflib-neo4j prints as it goes
+                    took, _ = timed(lambda: loader(graph.store, driver, path))
+                found = driver.execute_query("MATCH ()-[r]->() RETURN count(r)").records[0][0]
+                if found != links:
+                    raise SystemExit(f"{loader.__name__} wrote {found:,} links, not {links:,}")
+                yield took
 
 
 def beside_importers(settings: Settings) -> Iterator[Row]:
-    with profiled():
-        ours = measure(with_kgcluster, TRIPLES, settings.seed)
+    ours = list(cold_and_warm(with_kgcluster, settings.seed))
     for peer, loader in ("rdflib-neo4j", with_rdflib_neo4j), ("n10s", with_n10s):
-        theirs = measure(loader, TRIPLES, settings.seed)
-        yield versus("a million triples into a server that has just started", ours, peer, theirs)
+        theirs = list(cold_and_warm(loader, settings.seed))
+        for server, took, their_took in zip(("cold", "warm"), ours, theirs, strict=True):
+            yield versus(f"`load` a million triples, {server}", took, peer, their_took)

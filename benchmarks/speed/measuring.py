@@ -80,6 +80,6 @@ def profiled() -> Iterator[None]:
     token = progress.display.set(display)
     yield
     progress.display.reset(token)
-    print(
-        *(f"{name.lower()} {took:.2f}" for name, took in spent.items()), sep=", ", file=sys.stderr
-    )
+    if spent:
+        pieces = (f"{name.lower()} {took:.2f}" for name, took in spent.items())
+        print(*pieces, sep=", ", file=sys.stderr)
