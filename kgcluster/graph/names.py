@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 
@@ -21,6 +22,7 @@ from kgcluster.logic.terms import (
     Rule,
     Term,
     Var,
+    atoms_in,
     is_iri,
     local_name,
     rewritten,
@@ -48,6 +50,7 @@ class Names:
         for predicate in self.known:
             self._by_local_name[local_name(predicate.name)].add(predicate)
         self._entities: dict[str, Entity] = {}
+        self._called: dict[str, list[int]] = {}
         self._numbers = count(1)
 
     @property
@@ -82,7 +85,7 @@ class Names:
         stem, _, digits = name.rpartition("/")
         if stem and digits.isdecimal() and arity in (None, int(digits)):
             return self.named(stem, int(digits))
-        ids = self._nodes.describe(self._nodes.find([name]).get(name, ())).ids
+        ids = self._nodes.describe(self._nodes_called({name}).get(name, ())).ids
         titled = [
             p for node_id in ids for p in self._namesakes(local_name(node_id)) if p.name == node_id
         ]
@@ -109,10 +112,14 @@ class Names:
         )
 
     def entities_called(self, name: str) -> list[Entity]:
-        return list(self._nodes.entities(self._nodes.find([name]).get(name, ())).values())
+        return list(self._nodes.entities(self._nodes_called({name}).get(name, ())).values())
 
     def resolve_rules(self, rules: Sequence[Rule]) -> list[Rule]:
         """A predicate that is not loaded yet is taken to have no facts."""
+        # A name that is no predicate may be a node's title, and each search for one is a scan.
+        used = {atom.predicate for rule in rules for atom, _ in atoms_in(rule.body)}
+        with suppress(UnknownNameError):  # it comes up again below, where the rule is known
+            self._nodes_called({p.name for p in used if not self.find(p)})
         self._pin(*(part for rule in rules for part in (rule.head, *rule.body)))
         resolved = []
         for rule in rules:
@@ -175,10 +182,15 @@ class Names:
         found = self._by_local_name.get(name, ())
         return [p for p in found if p in self._catalog.known or p in self._heads]
 
+    def _nodes_called(self, names: set[str]) -> dict[str, list[int]]:
+        new = names - self._called.keys()
+        self._called |= {name: [] for name in new} | self._nodes.find(new)
+        return {name: self._called[name] for name in names if self._called[name]}
+
     def _pin(self, *parts: Literal | Entity) -> None:
         """Looks up all new constants at once."""
         loose = {t.id for t in terms_in(*parts) if isinstance(t, Entity) and t.node is None}
-        found = self._nodes.find(loose - self._entities.keys())
+        found = self._nodes_called(loose - self._entities.keys())
         entities = self._nodes.entities(self._nodes.unambiguous(*each) for each in found.items())
         self._entities |= {name: entities[nodes[0]] for name, nodes in found.items()}
         self._entities |= {name: Entity(name) for name in loose - self._entities.keys()}

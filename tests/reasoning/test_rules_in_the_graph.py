@@ -1,6 +1,7 @@
 """Freshness, refusals, limits, proofs and hints, as a user meets them."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -185,6 +186,17 @@ def test_many_predicates_without_facts_get_a_few_warnings(graph, caplog):
     assert len(graph.query("q(X)")) == 1
     assert caplog.text.count("never true") == 5
     assert "15 more" in caplog.text
+
+
+def test_predicates_without_facts_cost_no_query_each(graph):
+    def queries_with(undefined):
+        rules = " ".join(f"q(X) :- p{n}(X)." for n in range(1 + undefined))
+        graph.load_text(f"p0(a). is_a(b, c). likes(a, b). {rules}", name="rules")
+        with patch.object(graph.connection, "read", wraps=graph.connection.read) as read:
+            assert graph.query("q(X)").rows == [{"X": "a"}]
+        return read.call_count
+
+    assert queries_with(40) == queries_with(2)
 
 
 def test_a_reader_never_sees_facts_that_no_longer_follow(graph):
