@@ -12,6 +12,7 @@ from neo4j import exceptions
 
 from kgcluster import cypher
 from kgcluster.errors import GraphStateError, KGClusterError, LimitError, ReadOnlyError, ServerError
+from kgcluster.graph.interrupts import hanging_up_on_interrupt
 from kgcluster.graph.model import FORMAT_VERSION
 
 T = TypeVar("T")
@@ -59,7 +60,7 @@ class Connection:
             ) from None
         connection = cls(driver, database, address)
         try:
-            with connection._plain_errors(), connection._session(neo4j.READ_ACCESS) as session:
+            with connection._session(neo4j.READ_ACCESS) as session:
                 session.run("RETURN 1").consume()  # not retried, so a dead server fails at once
         except KGClusterError:
             driver.close()
@@ -68,7 +69,7 @@ class Connection:
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run a query in a read transaction, in which the server refuses any write."""
-        with self._plain_errors(), self._session(neo4j.READ_ACCESS) as session:
+        with self._session(neo4j.READ_ACCESS) as session:
             return session.execute_read(lambda work: list(work.run(query, parameters)))
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -77,7 +78,7 @@ class Connection:
     def transaction(self, steps: Callable[[neo4j.ManagedTransaction], T]) -> T:
         """Run several statements that take effect together. `steps` may be called again."""
         self._require_writable()
-        with self._plain_errors(), self._session(neo4j.WRITE_ACCESS) as session:
+        with self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(steps)
 
     def write_in_parts(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -99,13 +100,13 @@ class Connection:
         if write:
             self._require_writable()
         access = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with self._plain_errors(), self._session(access) as session:
+        with self._session(access) as session:
             result = session.run(query, parameters)
             return list(result.keys()), list(result)
 
     def bookmark(self) -> frozenset[str]:
         """Equal bookmarks mean that nobody wrote to the database in between."""
-        with self._plain_errors(), self._session(neo4j.READ_ACCESS) as session:
+        with self._session(neo4j.READ_ACCESS) as session:
             session.execute_read(lambda work: work.run("RETURN 1").consume())
             return session.last_bookmarks().raw_values
 
@@ -145,7 +146,7 @@ class Connection:
             _PATIENCE_SECONDS, log.warning, ["Waiting for another kgcluster command on this graph."]
         )
         notice.daemon = True
-        with self._plain_errors(), self._session(neo4j.WRITE_ACCESS) as session:
+        with self._session(neo4j.WRITE_ACCESS) as session:
             holder = session.begin_transaction()
             notice.start()
             try:
@@ -161,14 +162,20 @@ class Connection:
         if self.read_only:
             raise ReadOnlyError("This needs to write to the graph, and writing is turned off.")
 
-    def _session(self, access: str) -> neo4j.Session:
-        return self.driver.session(
-            database=self.database,
-            default_access_mode=access,
-            bookmark_manager=self._bookmarks,
-            fetch_size=-1,
-            notifications_min_severity="OFF",
-        )
+    @contextmanager
+    def _session(self, access: str) -> Iterator[neo4j.Session]:
+        with (
+            hanging_up_on_interrupt(),
+            self._plain_errors(),
+            self.driver.session(
+                database=self.database,
+                default_access_mode=access,
+                bookmark_manager=self._bookmarks,
+                fetch_size=-1,
+                notifications_min_severity="OFF",
+            ) as session,
+        ):
+            yield session
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

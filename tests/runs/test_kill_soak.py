@@ -87,6 +87,7 @@ def doomed(
     store: str, command: str, writes: int, delay: float, victim: int | None, sign: int
 ) -> None:
     """Run a command, and send the signal `delay` seconds after it starts its nth write."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
     remaining = iter(range(writes, -(10**9), -1))
     strike = threading.Timer(delay, os.kill, [victim or os.getpid(), sign])
 
