@@ -16,13 +16,12 @@ from pathlib import Path
 
 import numpy as np
 from datasets import DATASETS
-from pipeline import fresh_store
+from speed.measuring import fresh_graph
 
 from kgcluster import KnowledgeGraph
 from kgcluster.graph.features.options import FeatureOptions
 from kgcluster.graph.features.pull import pull_features
 from kgcluster.logic.english import english
-from kgcluster.server import ServerOptions
 from kgcluster.workflows.learners import EXACT, OVERVIEW, Searcher
 
 FOLDS = 10
@@ -93,7 +92,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", choices=["clusters", "family"])
     arguments = parser.parse_args()
-    with fresh_store(ServerOptions()) as store, KnowledgeGraph(store=store) as graph:
+    with fresh_graph() as graph:
         if arguments.only != "family":
             held_out_clusters(graph, arguments.data, arguments.seeds)
         if arguments.only != "clusters":

@@ -11,27 +11,16 @@ The score is normalised mutual information. It runs on a local store of its own.
 import argparse
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from datasets import DATASETS, Dataset
 from sklearn.metrics import normalized_mutual_info_score
+from speed.measuring import fresh_graph
 
 from kgcluster import KnowledgeGraph
-from kgcluster.server import LocalStore
 
 COMMITTEE_SIZE = 20
-
-
-@contextmanager
-def own_graph(folder: Path) -> Iterator[KnowledgeGraph]:
-    try:
-        with KnowledgeGraph(store=folder / "store") as graph:
-            yield graph
-    finally:
-        LocalStore(folder / "store").stop()
 
 
 def scores(graph: KnowledgeGraph, dataset: Dataset, seeds: int, **options) -> tuple[float, float]:
@@ -56,7 +45,7 @@ def main() -> None:
     args = parser.parse_args()
 
     means = []
-    with tempfile.TemporaryDirectory() as folder, own_graph(Path(folder)) as graph:
+    with tempfile.TemporaryDirectory() as folder, fresh_graph() as graph:
         for name in args.sets or (["zoo", "votes"] if args.committee else DATASETS):
             dataset = DATASETS[name](args.data)
             graph.clean()

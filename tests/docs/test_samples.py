@@ -2,7 +2,8 @@
 
 A page starts with the demo files in its folder and loaded, and with `cluster Dish` stored.
 
-- `console`: each `$ kgcluster` line exits with 0, or with 1 if `error:` is shown under it.
+- `console`: each `$ kgcluster` line exits with 0, or with 1 if `error:` is shown under it, and
+  prints the lines that are shown under it.
 - `python` is executed, in one namespace for the page, and `cypher` is sent to the server.
 - A block with `title="x.dl"` is written to that file.
 - `sh` needs files or servers that are not here, so only its commands and options are checked.
@@ -11,8 +12,9 @@ A page starts with the demo files in its folder and loaded, and with `cluster Di
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import textwrap
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,13 +45,19 @@ def blocks_of(page):
 
 
 def commands_in(text, prompt):
-    """Each command's arguments up to any pipe or redirection, and the line shown under it."""
-    lines = [*text.replace("\\\n", " ").splitlines(), ""]
-    for line, below in pairwise(lines):
-        if line.startswith(f"{prompt}kgcluster "):
-            words = shlex.split(line.removeprefix(prompt), comments=True)[1:]
-            ends = [at for at, word in enumerate(words) if word in ("|", ">", "&&")]
-            yield words[: min(ends, default=None)], below
+    """Each command's arguments up to any pipe or redirection, and the lines shown under it."""
+    for part in re.split(rf"(?m)^{re.escape(prompt)}kgcluster ", text.replace("\\\n", " "))[1:]:
+        line, *below = part.splitlines()
+        words = shlex.split(line, comments=True)
+        ends = [at for at, word in enumerate(words) if word in ("|", ">", "&&")]
+        yield words[: min(ends, default=None)], below
+
+
+def missing_from(printed, shown):
+    """Columns may be narrower on a page, and `...` stands for what is left out."""
+    printed = " ".join(printed.split())
+    parts = (part.split() for line in shown for part in line.split("..."))
+    return [part for part in map(" ".join, parts) if part not in printed]
 
 
 @pytest.fixture
@@ -82,8 +90,10 @@ def test_the_samples_run(page, demo_folder, graph, cli):
         elif language == "console":
             for arguments, below in commands_in(text, "$ "):
                 outcome = cli(*arguments)
-                expected = 1 if below.startswith("error:") else 0
-                assert outcome.exit_code == expected, f"{shlex.join(arguments)}\n{outcome.stderr}"
+                printed = outcome.stdout + outcome.stderr
+                expected = int(any(line.startswith("error:") for line in below)), []
+                found = outcome.exit_code, missing_from(printed, below)
+                assert found == expected, f"{shlex.join(arguments)}\n{printed}"
 
 
 def all_commands(group=None, path=()):
@@ -127,3 +137,9 @@ def test_links_lead_somewhere(page):
     prose = FENCE.sub("", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", re.sub(r"`[^`\n]*`", "", prose))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("script", ["speed", "labels.py", "links.py", "quality.py", "yeast.py"])
+def test_the_benchmarks_start(script):
+    usage = subprocess.check_output([sys.executable, ROOT / "benchmarks" / script, "--help"])
+    assert b"--data" in usage
