@@ -116,6 +116,11 @@ class Given(_Tuples):
 
 
 @dataclass(frozen=True)
+class Listed(_Tuples):
+    """The first argument is a list of rows, and the others are the entries of one of them."""
+
+
+@dataclass(frozen=True)
 class Pinned(Binding):
     """The nodes that some constants name."""
 

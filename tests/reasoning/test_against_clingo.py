@@ -4,128 +4,14 @@ KGCLUSTER_EXAMPLES sets how many are tried. Several programs share a load, as th
 """
 
 import os
-import random
 import re
 
 import clingo
 import pytest
+from random_programs import PROGRAMS_PER_LOAD, RandomProgram, least_model
 
-PROGRAMS_PER_LOAD = 5
 LOADS = int(os.environ.get("KGCLUSTER_EXAMPLES", "10")) // PROGRAMS_PER_LOAD
 FIRST_SEED = int(os.environ.get("KGCLUSTER_FIRST_SEED", "0"))
-
-CONSTANTS = {"e": ["a", "b", "c", "d"], "n": ["0", "1", "2", "3", "-1"], "s": ['"a"', '"it\'s"']}
-VARIABLES = {"e": ["X", "Y", "Z"], "n": ["M", "N"], "s": ["S"], "m": ["A", "B"]}
-CONSTANTS["m"] = [*CONSTANTS["e"][:2], "1", '"a"']  # a column that mixes entities and values
-SHAPES = [
-    "e",
-    "e",
-    "ee",
-    "ee",
-    "ee",
-    "ee",
-    "en",
-    "en",
-    "nn",
-    "es",
-    "eee",
-    "ene",
-    "n",
-    "em",
-    "me",
-    "",
-]
-
-
-class RandomProgram:
-    """Predicates come in layers. A rule may negate or aggregate only over lower ones."""
-
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.predicates = [
-            (
-                f"p{seed % PROGRAMS_PER_LOAD}x{at}",
-                self.random.choice(SHAPES) if at else "ee",
-                at // 3,
-            )
-            for at in range(9)
-        ]
-        self.clauses = [fact for predicate in self.predicates for fact in self.facts(*predicate)]
-        for predicate in self.predicates[3:]:
-            self.clauses += [self.rule(*predicate) for _ in range(self.random.randint(1, 2))]
-            if predicate[1] == "ee" and self.random.random() < 0.4:
-                self.clauses += self.closure(predicate[0], predicate[2])
-
-    def facts(self, name, shape, layer):
-        many = self.random.randint(2, 7) if layer == 0 else self.random.choice([0, 0, 0, 2])
-        for _ in range(many):
-            yield atom(name, [self.random.choice(CONSTANTS[kind]) for kind in shape]) + "."
-
-    def closure(self, name, layer):
-        step = self.random.choice(
-            [p for p, shape, at in self.predicates if shape == "ee" and at < layer]
-        )
-        first, second = self.random.choice([(step, name), (name, step), (name, name)])
-        base = f"{name}(X, Y) :- {step}({self.random.choice(['X, Y', 'X, Y', 'Y, X'])})."
-        if self.random.random() < 0.6:
-            self.clauses = [c for c in self.clauses if not c.startswith(f"{name}(")]
-        return [base, f"{name}(X, Z) :- {first}(X, Y), {second}(Y, Z)."]
-
-    def rule(self, name, shape, layer):
-        pick, chance = self.random.choice, self.random.random
-        bound = {kind: [] for kind in VARIABLES}
-
-        def binding(kind):
-            if chance() < 0.2:
-                return pick(["_", pick(CONSTANTS[kind])])
-            bound[kind].append(pick(VARIABLES[kind]))
-            return bound[kind][-1]
-
-        def known(kind):
-            return pick(bound[kind]) if bound[kind] and chance() < 0.9 else pick(CONSTANTS[kind])
-
-        usable = [p for p in self.predicates if p[2] <= layer]
-        lower = [p for p in self.predicates if p[2] < layer]
-        chosen = [pick(pick([usable, lower])) for _ in range(pick([1, 1, 2, 2, 3]))]
-        body = [atom(p, map(binding, its)) for p, its, _ in chosen]
-        if chance() < 0.3:
-            p, its, _ = pick(lower)
-            body.append("not " + atom(p, ["_" if chance() < 0.3 else known(kind) for kind in its]))
-        if chance() < 0.3:
-            kind = pick("enm")
-            operators = ["=", "!="] if kind == "m" else ["=", "!=", "!=", "<", "<=", ">", ">="]
-            if bound[kind]:
-                body.append(f"{pick(bound[kind])} {pick(operators)} {known(kind)}")
-        if chance() < 0.3 and bound["n"]:
-            body += [f"K = {pick(bound['n'])} {pick('+-*')} ({known('n')})", "K < 6", "K > -4"]
-            bound["n"] += ["K"] * 3
-        if chance() < 0.3 and (p := pick(lower))[1]:
-            at = self.random.randrange(len(p[1]))
-            args = [
-                f"L{i}" if i == at or chance() < 0.4 else known(kind) for i, kind in enumerate(p[1])
-            ]
-            function = pick(["count", "sum", "min", "max"]) if p[1][at] == "n" else "count"
-            terms = ", ".join([args[at], *(a for a in args if a[0] == "L" and chance() < 0.5)])
-            if function in ("min", "max"):
-                terms = args[at]
-            # Over nothing, clingo's min and max are infinite; the bounds make that no answer.
-            body += [f"R = #{function} {{ {terms} : {atom(p[0], args)} }}", "R < 99", "R > -99"]
-            bound["n"] += ["R"] * 3
-        self.random.shuffle(body)
-        return f"{atom(name, map(known, shape))} :- {', '.join(body)}."
-
-
-def atom(name, args):
-    listed = ", ".join(args)
-    return f"{name}({listed})" if listed else name
-
-
-def least_model(text):
-    control = clingo.Control(["--warn=none"])
-    control.add("base", [], text)
-    control.ground([("base", [])])
-    with control.solve(yield_=True) as models:
-        return next(iter(models)).symbols(atoms=True)
 
 
 def spelt(symbol):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kgcluster.errors import LimitError
-from kgcluster.graph.bindings import NODE, VALUE, Binding, Pinned, Reached, Walk
+from kgcluster.graph.bindings import NODE, VALUE, Binding, Listed, Pinned, Reached, Walk
 from kgcluster.logic.safety import assignment, bound_by, outer_variables
 from kgcluster.logic.terms import (
     Aggregate,
@@ -50,12 +50,25 @@ def kind_of(expression: Expression, kinds: Kinds) -> str:
     return NODE if isinstance(expression, Entity) else VALUE
 
 
+def variables_of(kinds: Kinds, *steps: Step) -> list[Var]:
+    """Those that belong to the branch with these kinds, and are not local to a step."""
+    parts = (part for s in steps for part in (s.args if isinstance(s, Lookup) else [s]))
+    return [variable for variable in variables_in(*parts) if variable in kinds]
+
+
 class Splitter:
     def __init__(
         self, bindings: Callable[[Predicate], Sequence[Binding]], fresh: Callable[[], Var]
     ) -> None:
         self._bindings = bindings
         self._fresh = fresh
+        self._lists: dict[Predicate, list[Binding]] = {}
+
+    def listed(self, rows: Var, entries: Sequence[Var], signature: str) -> Atom:
+        """An atom that holds of each row of a list."""
+        atom = Atom(rows.name, (rows, *entries))
+        self._lists[atom.predicate] = [Listed(kinds=VALUE + signature)]
+        return atom
 
     def branches(
         self, body: Body, kinds: Kinds, bound: Collection[Var], wanted: Collection[Var]
@@ -86,8 +99,8 @@ class Splitter:
 
         for literal in conjunction:
             match literal:
-                case Atom(_, args):
-                    bindings = tuple(self._bindings(literal.predicate))
+                case Atom(args=args, predicate=predicate):
+                    bindings = tuple(self._lists.get(predicate) or self._bindings(predicate))
                     steps.append(
                         _reached(args, bindings) or Lookup(tuple(map(pinned, args)), bindings)
                     )

@@ -65,6 +65,9 @@ class Clauses:
     def add(self, text: str) -> None:
         self._clauses.append(_Clause(text))
 
+    def extend(self, other: "Clauses") -> None:
+        self._clauses += other._clauses
+
     def first(self, expression: str, variable: str) -> str:
         """Compute something once, before all rows."""
         self._clauses.insert(0, _Clause(f"WITH *, {expression} AS {variable}"))

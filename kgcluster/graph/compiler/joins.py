@@ -1,14 +1,35 @@
 """Orders the steps of a body and writes the Cypher for each."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from kgcluster.errors import RuleError
-from kgcluster.graph.bindings import NODE, VALUE, Binding, Given, Pinned, Reached, Walk, first_steps
-from kgcluster.graph.compiler.branches import Branch, Kinds, Lookup, Splitter, Step, kind_of
+from kgcluster.graph.bindings import (
+    NODE,
+    VALUE,
+    Binding,
+    Given,
+    Listed,
+    Pinned,
+    Reached,
+    Walk,
+    first_steps,
+)
+from kgcluster.graph.compiler.branches import (
+    Branch,
+    Kinds,
+    Lookup,
+    Splitter,
+    Step,
+    kind_of,
+    variables_of,
+)
 from kgcluster.graph.compiler.clauses import Clauses, Condition, any_of, braced
+from kgcluster.graph.compiler.hash_joins import HashJoin
 from kgcluster.graph.compiler.patterns import Patterns, Slot, alternatives
 from kgcluster.graph.compiler.scope import Scope
-from kgcluster.logic.safety import assignment, why_unsafe
+from kgcluster.graph.compiler.value_ties import Nested, Tie, group_tie, leads_to_tie, nested_tie
+from kgcluster.logic.safety import assignment
 from kgcluster.logic.terms import (
     Aggregate,
     Arithmetic,
@@ -65,9 +86,9 @@ class _Join:
         standalone: bool = False,
     ) -> None:
         self.joins = joins
-        self.name = joins.scope.name
+        self.name, self.splitter = joins.scope.name, joins.splitter
         self.steps = list(branch.steps)
-        self.kinds = branch.kinds
+        self.kinds = dict(branch.kinds)
         self.bound = dict.fromkeys(bound)
         self.wanted = set(wanted)
         self.standalone = standalone
@@ -85,9 +106,7 @@ class _Join:
         return self.out
 
     def _variables(self, step: Step) -> list[Var]:
-        """Those of the step that belong to this branch, and are not local to the step."""
-        parts = step.args if isinstance(step, Lookup) else [step]
-        return [variable for variable in variables_in(*parts) if variable in self.kinds]
+        return variables_of(self.kinds, step)
 
     def _unknown(self, step: Step) -> set[Var]:
         return set(self._variables(step)) - self.bound.keys()
@@ -103,14 +122,12 @@ class _Join:
                 continue
             if any(isinstance(s, Lookup) and isinstance(s.bindings[0], Given) for s in group):
                 continue
-            if self._joins_on_values(group):
-                if isinstance(group[0], Not) and not self._unknown(group[0]):
-                    self._remove(group)
-                    self._exclude_by_value(group[0])
-                    return True
-                continue
+            if self.standalone and self._filter_by_value(group):
+                return True
             if len(group) == 1 and (condition := self._condition(group[0])):
                 self.out.where(condition)
+            elif self.standalone and leads_to_tie(group, self.bound, self.kinds, self.splitter):
+                continue  # only the outermost rows can be grouped
             elif len(groups) > 1 or self.wanted or self.standalone:
                 inner = _Join(self.joins, Branch(group, self.kinds), self.bound, ())
                 inner.constants = set(self.constants)
@@ -158,8 +175,10 @@ class _Join:
                     self.constants.add(target)
                 return True
             if isinstance(step, Aggregate) and self._unknown(step) <= {step.result}:
-                self._remove([step])
-                self._assign(step.result, self._aggregate(step), step.function in ("min", "max"))
+                if not (self.standalone and self._nest_by_value(step)):
+                    self._remove([step])
+                    may_be_null = step.function in ("min", "max")
+                    self._assign(step.result, self._aggregate(step), may_be_null)
                 return True
         return False
 
@@ -174,7 +193,7 @@ class _Join:
 
     def _aggregate(self, step: Aggregate) -> str:
         scope, kinds = self.joins.scope, self._known_kinds()
-        branches = self.joins.splitter.branches(step.body, kinds, kinds, variables_in(*step.terms))
+        branches = self.splitter.branches(step.body, kinds, kinds, variables_in(*step.terms))
         if step.function != "count" and branches:
             branches = [b for b in branches if kind_of(step.terms[0], b.kinds) == VALUE]
             if not branches:
@@ -201,7 +220,7 @@ class _Join:
         known = [v for v in self._variables(lookup) if v in self.bound]
         nodes = {v for v in known if self.kinds[v] == NODE}
         ranks = [
-            isinstance(binding, Given),
+            isinstance(binding, Given | Listed),
             isinstance(binding, Pinned) and len(binding.targets) == 1,
             isinstance(binding, Pinned | Reached) and not self.bound,
             bool(nodes - self.constants),
@@ -213,15 +232,16 @@ class _Join:
         return ranks.index(True), any(isinstance(each, Walk) for each in lookup.bindings)
 
     def _look_up(self, lookup: Lookup) -> None:
-        by_value = self._joins_on_values([lookup])
+        tied = group_tie([lookup], self.bound, self.kinds) if self.standalone else None
         self._remove([lookup])
         later = self.wanted.union(*map(self._variables, self.steps))
         new = [v for v in self._variables(lookup) if v not in self.bound and v in later]
         if any(not slot.known and not slot.needed for slot in self._slots(lookup, new)):
             lookup = Lookup(lookup.args, tuple(first_steps(lookup.bindings)))
         groups = alternatives(lookup.bindings)
-        if by_value:
-            self._join_by_value([Branch([lookup], self.kinds)], self._variables(lookup), new)
+        if tied:
+            tie = tied[0]._replace(alone=[Branch([lookup], self.kinds)], passed=new)
+            self.out = self._hash_join(tie).pairs()
         elif len(groups) == 1:
             self.joins.patterns.match(self.out, groups[0], self._slots(lookup, new))
         elif not new:
@@ -252,51 +272,51 @@ class _Join:
             for arg in lookup.args
         ]
 
-    def _joins_on_values(self, group: list[Step]) -> bool:
-        """Whether only values tie these steps to the rows so far. Neo4j would scan once a row."""
-        known = [v for step in group for v in self._variables(step) if v in self.bound]
-        if not (self.standalone and known and all(self.kinds[v] == VALUE for v in known)):
+    def _filter_by_value(self, group: list[Step]) -> bool:
+        match group:
+            case [Not() | Or() as step]:
+                return self._nest_by_value(step)
+        if not (tied := group_tie(group, self.bound, self.kinds)):
             return False
-        if isinstance(group[0], Not) and len(group) == 1:
-            return why_unsafe(group[0].body, known) is None
-        return any(isinstance(step, Lookup) for step in group)
+        tie, rest = tied
+        self._remove(group)
+        join = self._hash_join(tie)
+        if not rest:
+            self.out = join.pairs()
+            return True
+        matches = Listed(kinds=VALUE + tie.signatures().pop())
+        steps = [Lookup((join.matches, *tie.passed), (matches,)), *rest]
+        inner = _Join(self.joins, Branch(steps, self.kinds), [*tie.reads, join.matches], ())
+        (test := Clauses()).where(inner.write().exists())
+        self.out = join.through(test, ())
+        return True
 
-    def _exclude_by_value(self, step: Not) -> None:
-        keys = self._variables(step)
-        kinds = dict.fromkeys(keys, VALUE)
-        if branches := self.joins.splitter.branches(step.body, kinds, (), keys):
-            self._join_by_value(branches, keys, None)
+    def _nest_by_value(self, step: Nested) -> bool:
+        if not (tied := nested_tie(step, self._known_kinds(), self.splitter)):
+            return False
+        tie, rest = tied
+        self._remove([step])
+        join, gives = self._hash_join(tie), []
+        matches = self.splitter.listed(join.matches, tie.passed, tie.signatures().pop())
+        body = (matches, *rest)
+        step = Or((body,)) if isinstance(step, Or) else replace(step, body=body)
+        if isinstance(step, Aggregate):  # a result of its own, which rows alike can share
+            gives = [self.joins.scope.fresh_variable()]
+            self.kinds[gives[0]] = VALUE
+            self.steps.append(Compare("=", step.result, gives[0]))
+            step = replace(step, result=gives[0])
+        inner = _Join(self.joins, Branch([step], self.kinds), [*tie.reads, join.matches], gives)
+        self.out = join.through(inner.write(), gives)
+        self.bound.update(dict.fromkeys(gives))
+        return True
 
-    def _join_by_value(
-        self, other: list[Branch], variables: list[Var], new: list[Var] | None
-    ) -> None:
-        """A hash join, by grouping both sides on their shared values. No `new` means `not`."""
-        key, mine, theirs, left, right = (self.joins.scope.fresh() for _ in range(5))
-        keys = [v for v in variables if v in self.bound]
-
-        def listed(items: Iterable[Var]) -> str:
-            return "[" + ", ".join(map(self.name, items)) + "]"
-
-        rows = self.joins.rows(other, (), {self.name(v): v for v in [*keys, *(new or ())]})
-        returned = f"RETURN {listed(keys)} AS {key}, {{}} AS {mine}, {{}} AS {theirs}"
-        sides = (
-            f"{self.out}\n{returned.format(listed(self.bound), 'null')}\nUNION ALL\n"
-            f"{braced('CALL ()', rows)}\n{returned.format('null', listed(new or ()))}"
-        )
-        self.out = Clauses()
-        self.joins.patterns.outermost[-1] = None  # the grouping below would drop it
-        self.out.add(braced("CALL ()", sides))
-        self.out.add(f"WITH {key}, collect({mine}) AS {mine}, collect({theirs}) AS {theirs}")
-        self.out.where(Condition(f"{theirs} {'=' if new is None else '<>'} []"))
-        self.out.unwind(mine, left)
-        if new:
-            self.out.unwind(theirs, right)
-        unpacked = [
-            f"{row}[{at}] AS {self.name(variable)}"
-            for row, side in ((left, self.bound), (right, new or ()))
-            for at, variable in enumerate(side)
-        ]
-        self.out.add("WITH " + ", ".join(unpacked))
+    def _hash_join(self, tie: Tie) -> HashJoin:
+        columns: dict[str, Term] = {self.name(v): v for v in [*tie.keys, *tie.passed]}
+        others = self.joins.rows(tie.alone, (), columns or {"holds": True})
+        self.joins.patterns.outermost[-1] = None  # the grouping would drop it
+        join = HashJoin(self.joins.scope, self.out, self.bound, others, tie)
+        self.kinds[join.matches] = VALUE
+        return join
 
     def _call(self, variables: Iterable[Var]) -> str:
         return f"CALL ({', '.join(map(self.name, variables))})"

@@ -99,6 +99,13 @@ class Patterns:
                         out.add(f"MATCH ({slot.text})")
                         out.where(Condition(f"id({slot.text}) = {row}[{at}]"))
                 _values(out, values)
+            case found_as.Listed():
+                rows, *entries = slots
+                if not entries:
+                    out.where(Condition(f"{rows.text} <> []"))
+                    return
+                out.unwind(rows.text, row := self._fresh())
+                _values(out, [(f"{row}[{at}]", slot) for at, slot in enumerate(entries)])
 
     def _coordinate(self, stored: str, coordinate: str) -> str:
         for system, coordinates in found_as.COORDINATES.items():

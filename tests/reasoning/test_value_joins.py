@@ -1,0 +1,54 @@
+"""Parts of a rule that only values tie together: the answers are clingo's, without a scan a row."""
+
+import random
+import re
+
+import pytest
+from random_programs import least_model
+
+PEOPLE = 600
+BODIES = [
+    "city(X, C), not closed(C)",
+    "person(X), city(X, C), size(C, N), N > 50",
+    "person(X), not ( city(X, C), size(C, N), N > 50 )",
+    "city(X, C), age(X, A), not ( city(Y, C), age(Y, B), B > A )",
+    "city(X, C), age(X, A), A = #max { B : city(Y, C), age(Y, B) }",
+    "city(X, C), age(X, A), not ( city(Y, C), age(Y, A), X != Y )",
+    "city(X, C), age(X, A), city(Y, C), age(Y, A), X != Y",
+    "person(X), city(X, C), N = #count { Y : city(Y, C) }, N > 4",
+    "age(X, A), N = #count { Y : age(Y, B), B > A }, N < 100",
+    "age(X, A), 0 = #sum { N, C : size(C, N), N = A }",
+    "person(X), N = #count { Y : knows(X, Y), city(Y, C), closed(C) }, N > 0",
+    "person(X), city(X, C), (closed(C); size(C, 7))",
+]
+
+
+@pytest.fixture(scope="module")
+def facts(module_graph):
+    draw = random.Random(0).randrange
+    text = "".join(
+        f'person(p{n}). age(p{n}, {draw(30)}). city(p{n}, "c{draw(200)}"). '
+        f'knows(p{n}, p{draw(PEOPLE)}). closed("c{n * 3}"). size("c{n}", {draw(20) * 7}).\n'
+        for n in range(PEOPLE)
+    )
+    module_graph.load_text(text, name="people")
+    return text
+
+
+def reads(plan):
+    return plan["dbHits"] + sum(map(reads, plan.get("children", ())))
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_answers_and_work(module_graph, facts, body):
+    for_clingo = re.sub(r"\((closed.*); (.*)\)$", r"0 < #count { 0 : \1; 0 : \2 }", body)
+    model = least_model(f"{facts} found(X) :- {for_clingo}.")
+    expected = {fact.arguments[0].name for fact in model if fact.name == "found"}
+    module_graph.load_text(f"found(X) :- {body}.", name="rule")
+
+    assert {row["X"] for row in module_graph.query("found(X)")} == expected
+    assert 0 < len(expected) < PEOPLE
+    with module_graph._knowledge() as knowledge:
+        query = knowledge.cypher(knowledge.definitions.user_rules[0].body)
+    profile = module_graph.connection.driver.execute_query(f"PROFILE {query}").summary.profile
+    assert reads(profile) < 40 * PEOPLE
