@@ -1,18 +1,16 @@
-"""Orders the steps of a body and writes the Cypher for each."""
+"""Writes the Cypher for a body, step by step."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from kgcluster.errors import RuleError
 from kgcluster.graph.bindings import (
-    NODE,
     VALUE,
     Binding,
     Given,
     Listed,
     Pinned,
-    Reached,
-    Walk,
     first_steps,
 )
 from kgcluster.graph.compiler.branches import (
@@ -24,8 +22,9 @@ from kgcluster.graph.compiler.branches import (
     kind_of,
     variables_of,
 )
-from kgcluster.graph.compiler.clauses import Clauses, Condition, any_of, braced
-from kgcluster.graph.compiler.hash_joins import HashJoin
+from kgcluster.graph.compiler.clauses import TRUE, Clauses, Condition, any_of, braced
+from kgcluster.graph.compiler.grouping import HashJoin, sharing
+from kgcluster.graph.compiler.ordering import cheapest_lookup, independent_groups, is_costly
 from kgcluster.graph.compiler.patterns import Patterns, Slot, alternatives
 from kgcluster.graph.compiler.scope import Scope
 from kgcluster.graph.compiler.value_ties import Nested, Tie, group_tie, leads_to_tie, nested_tie
@@ -58,7 +57,7 @@ class Joins:
         parts = []
         for branch in branches:
             wanted = variables_in(*columns.values())
-            clauses = _Join(self, branch, bound, wanted, standalone=not bound).write()
+            clauses = _Join(self, branch, bound, wanted, is_test=False).write()
             values = {
                 alias: self.scope.value(term, branch.kinds) for alias, term in columns.items()
             }
@@ -73,6 +72,31 @@ class Joins:
         branches = self.splitter.branches(body, kinds, kinds, ())
         return any_of(_Join(self, branch, kinds, ()).write().exists() for branch in branches)
 
+    def aggregate(self, step: Aggregate, kinds: Kinds) -> str:
+        """An expression for its result, given values for the variables in `kinds`."""
+        scope = self.scope
+        branches = self.splitter.branches(step.body, kinds, kinds, variables_in(*step.terms))
+        if step.function != "count" and branches:
+            branches = [b for b in branches if kind_of(step.terms[0], b.kinds) == VALUE]
+            if not branches:
+                raise RuleError(f"{step.function} needs values, but its first term is an entity.")
+        if not branches:
+            return "0" if step.function in ("count", "sum") else "null"
+        columns = [scope.fresh_variable() for _ in step.terms]
+        aliases = dict(zip(map(scope.name, columns), step.terms, strict=True))
+        rows = self.rows(branches, kinds, aliases)
+        if step.function == "count":
+            return braced("COUNT", rows)
+        first = scope.name(columns[0])
+        if step.function == "sum":
+            first = scope.number(columns[0], {columns[0]: VALUE})
+        imports = [scope.name(v) for v in variables_in(*step.terms, *step.body) if v in kinds]
+        if (outermost := self.patterns.outermost[-1]) is not None:
+            imports += outermost.computed_first
+        call = f"CALL ({', '.join(imports)})"
+        total = f"{braced(call, rows)}\nRETURN {step.function}({first})"
+        return f"head({braced('COLLECT', total)})"
+
 
 class _Join:
     """One branch, written step by step: tests as early as can be, lookups from what is known."""
@@ -83,7 +107,7 @@ class _Join:
         branch: Branch,
         bound: Iterable[Var],
         wanted: Iterable[Var],
-        standalone: bool = False,
+        is_test: bool = True,
     ) -> None:
         self.joins = joins
         self.name, self.splitter = joins.scope.name, joins.splitter
@@ -91,7 +115,9 @@ class _Join:
         self.kinds = dict(branch.kinds)
         self.bound = dict.fromkeys(bound)
         self.wanted = set(wanted)
-        self.standalone = standalone
+        self.is_test = is_test
+        self.standalone = not self.bound  # it runs once, so its rows can be grouped
+        self.may_repeat = False  # whether rows that agree on a variable may be many
         self.constants: set[Var] = set()
         self.out = Clauses()
 
@@ -100,7 +126,7 @@ class _Join:
             self.joins.patterns.outermost.append(self.out)
         while self.steps:
             if not (self._test() or self._compute()):
-                self._look_up(min((s for s in self.steps if isinstance(s, Lookup)), key=self._cost))
+                self._look_up(cheapest_lookup(self.steps, self._known_kinds(), self.constants))
         if self.standalone:
             self.joins.patterns.outermost.pop()
         return self.out
@@ -116,7 +142,7 @@ class _Join:
 
     def _test(self) -> bool:
         """Writes the first group of steps that only filters: none of its unknowns is wanted."""
-        groups = self._groups()
+        groups = independent_groups(self.steps, self.bound, self.kinds)
         for group in groups:
             if any(self._unknown(step) & self.wanted for step in group):
                 continue
@@ -124,30 +150,36 @@ class _Join:
                 continue
             if self.standalone and self._filter_by_value(group):
                 return True
-            if len(group) == 1 and (condition := self._condition(group[0])):
-                self.out.where(condition)
-            elif self.standalone and leads_to_tie(group, self.bound, self.kinds, self.splitter):
-                continue  # only the outermost rows can be grouped
-            elif len(groups) > 1 or self.wanted or self.standalone:
+            if isinstance(step := group[0], Not) and len(group) == 1:
+                with self._once_for_rows_alike(step):
+                    self._require(self.joins.holds(step.body, self._known_kinds()).negated())
+            elif len(group) == 1 and (condition := self._condition(step)):
+                self._require(condition)
+            elif self.standalone and self._needs_grouping(group):
+                continue
+            elif len(groups) > 1 or self.wanted or (self.standalone and not self.is_test):
                 inner = _Join(self.joins, Branch(group, self.kinds), self.bound, ())
                 inner.constants = set(self.constants)
-                self.out.where(inner.write().exists())
+                self._require(inner.write().exists())
             else:
                 continue  # this is all that is left of a test, so it need not nest in another
             self._remove(group)
             return True
         return False
 
-    def _groups(self) -> list[list[Step]]:
-        """The steps, grouped so that no two groups share an unknown."""
-        groups: list[tuple[set[Var], list[Step]]] = []
-        for step in self.steps:
-            unknown, steps = self._unknown(step), [step]
-            for joined in [group for group in groups if group[0] & unknown]:
-                groups = [group for group in groups if group is not joined]
-                unknown, steps = unknown | joined[0], joined[1] + steps
-            groups.append((unknown, steps))
-        return [steps for _, steps in groups]
+    def _needs_grouping(self, group: list[Step]) -> bool:
+        """Whether the steps are better written among the outermost rows than as a test of each."""
+        reads = self.bound.keys() & variables_of(self.kinds, *group)
+        costly = [self._variables(step) for step in group if is_costly(step)]
+        if reads and any(self.may_repeat or not reads.issubset(its) for its in costly):
+            return True
+        return leads_to_tie(group, self.bound, self.kinds, self.splitter)
+
+    def _require(self, condition: Condition) -> None:
+        if not self.bound and condition != TRUE:  # as a plain WHERE, it would run for each row
+            self.out.add(f"WITH *, {condition.text} AS {(holds := self.joins.scope.fresh())}")
+            condition = Condition(holds, condition.nullable)
+        self.out.where(condition)
 
     def _condition(self, step: Step) -> Condition | None:
         match step:
@@ -157,8 +189,6 @@ class _Join:
                 return any_of(self._matched(group, step).exists() for group in groups)
             case Compare() if not self._unknown(step):
                 return self.joins.scope.comparison(step, self.kinds)
-            case Not(body):
-                return self.joins.holds(body, self._known_kinds()).negated()
             case Or(branches):
                 return any_of(self.joins.holds(body, self._known_kinds()) for body in branches)
         return None
@@ -175,61 +205,28 @@ class _Join:
                     self.constants.add(target)
                 return True
             if isinstance(step, Aggregate) and self._unknown(step) <= {step.result}:
-                if not (self.standalone and self._nest_by_value(step)):
+                if step.result in self.bound:
+                    self._compare_afterwards(step)
+                elif not (self.standalone and self._nest_by_value(step)):
                     self._remove([step])
-                    may_be_null = step.function in ("min", "max")
-                    self._assign(step.result, self._aggregate(step), may_be_null)
+                    with self._once_for_rows_alike(step):
+                        value = self.joins.aggregate(step, self._known_kinds())
+                        self._assign(step.result, value, nullable=step.function in ("min", "max"))
                 return True
         return False
 
+    def _compare_afterwards(self, step: Aggregate) -> None:
+        """So that rows which expect different results can still share the aggregate."""
+        result = self.joins.scope.fresh_variable()
+        self.kinds[result] = VALUE
+        self._remove([step])
+        self.steps += [replace(step, result=result), Compare("=", step.result, result)]
+
     def _assign(self, target: Var, value: str, nullable: bool) -> None:
-        if target in self.bound:
-            self.out.where(Condition(f"{self.name(target)} = {value}", nullable=True))
-            return
         self.out.add(f"WITH *, {value} AS {self.name(target)}")
         self.bound[target] = None
         if nullable:
             self.out.where(Condition(f"{self.name(target)} IS NOT NULL"))
-
-    def _aggregate(self, step: Aggregate) -> str:
-        scope, kinds = self.joins.scope, self._known_kinds()
-        branches = self.splitter.branches(step.body, kinds, kinds, variables_in(*step.terms))
-        if step.function != "count" and branches:
-            branches = [b for b in branches if kind_of(step.terms[0], b.kinds) == VALUE]
-            if not branches:
-                raise RuleError(f"{step.function} needs values, but its first term is an entity.")
-        if not branches:
-            return "0" if step.function in ("count", "sum") else "null"
-        columns = [scope.fresh_variable() for _ in step.terms]
-        aliases = dict(zip(map(self.name, columns), step.terms, strict=True))
-        rows = self.joins.rows(branches, kinds, aliases)
-        if step.function == "count":
-            return braced("COUNT", rows)
-        first = self.name(columns[0])
-        if step.function == "sum":
-            first = scope.number(columns[0], {columns[0]: VALUE})
-        imports = [self.name(v) for v in variables_in(*step.terms, *step.body) if v in kinds]
-        if (outermost := self.joins.patterns.outermost[-1]) is not None:
-            imports += outermost.computed_first
-        call = f"CALL ({', '.join(imports)})"
-        total = f"{braced(call, rows)}\nRETURN {step.function}({first})"
-        return f"head({braced('COLLECT', total)})"
-
-    def _cost(self, lookup: Lookup) -> tuple[int, bool]:
-        binding = lookup.bindings[0]
-        known = [v for v in self._variables(lookup) if v in self.bound]
-        nodes = {v for v in known if self.kinds[v] == NODE}
-        ranks = [
-            isinstance(binding, Given | Listed),
-            isinstance(binding, Pinned) and len(binding.targets) == 1,
-            isinstance(binding, Pinned | Reached) and not self.bound,
-            bool(nodes - self.constants),
-            bool(nodes),
-            bool(known),
-            not all(isinstance(arg, Var) for arg in lookup.args),
-            True,
-        ]
-        return ranks.index(True), any(isinstance(each, Walk) for each in lookup.bindings)
 
     def _look_up(self, lookup: Lookup) -> None:
         tied = group_tie([lookup], self.bound, self.kinds) if self.standalone else None
@@ -252,6 +249,7 @@ class _Join:
             known = [v for v in self._variables(lookup) if v in self.bound]
             self.out.add(braced(self._call(known), "\nUNION\n".join(parts)))
         self.bound.update(dict.fromkeys(new))
+        self.may_repeat |= len(lookup.args) > 1
         if isinstance(lookup.bindings[0], Pinned):
             self.constants.update(new)
 
@@ -296,27 +294,42 @@ class _Join:
             return False
         tie, rest = tied
         self._remove([step])
-        join, gives = self._hash_join(tie), []
+        join = self._hash_join(tie)
         matches = self.splitter.listed(join.matches, tie.passed, tie.signatures().pop())
         body = (matches, *rest)
         step = Or((body,)) if isinstance(step, Or) else replace(step, body=body)
-        if isinstance(step, Aggregate):  # a result of its own, which rows alike can share
-            gives = [self.joins.scope.fresh_variable()]
-            self.kinds[gives[0]] = VALUE
-            self.steps.append(Compare("=", step.result, gives[0]))
-            step = replace(step, result=gives[0])
+        gives = [step.result] if isinstance(step, Aggregate) else []
         inner = _Join(self.joins, Branch([step], self.kinds), [*tie.reads, join.matches], gives)
         self.out = join.through(inner.write(), gives)
         self.bound.update(dict.fromkeys(gives))
         return True
 
+    @contextmanager
+    def _once_for_rows_alike(self, step: Not | Aggregate) -> Iterator[None]:
+        """The members of a department would each work out its total again."""
+        reads = [v for v in self._variables(step) if v in self.bound]
+        if not (self.standalone and self.may_repeat and reads and is_costly(step)):
+            yield
+            return
+        self._keep_only(reads)
+        others = [v for v in self.bound if v not in reads]
+        with sharing(self.joins.scope, self.out, reads, others) as self.out:
+            self.joins.patterns.outermost[-1] = self.out
+            yield
+
     def _hash_join(self, tie: Tie) -> HashJoin:
         columns: dict[str, Term] = {self.name(v): v for v in [*tie.keys, *tie.passed]}
         others = self.joins.rows(tie.alone, (), columns or {"holds": True})
         self.joins.patterns.outermost[-1] = None  # the grouping would drop it
+        self._keep_only(tie.reads)
         join = HashJoin(self.joins.scope, self.out, self.bound, others, tie)
         self.kinds[join.matches] = VALUE
         return join
+
+    def _keep_only(self, read_now: Iterable[Var]) -> None:
+        """Forgets the variables that nothing reads any more, so that grouping merges their rows."""
+        needed = self.wanted.union(read_now, variables_of(self.kinds, *self.steps))
+        self.bound = {variable: None for variable in self.bound if variable in needed}
 
     def _call(self, variables: Iterable[Var]) -> str:
         return f"CALL ({', '.join(map(self.name, variables))})"

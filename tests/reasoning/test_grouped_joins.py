@@ -1,4 +1,4 @@
-"""Parts of a rule that only values tie together: the answers are clingo's, without a scan a row."""
+"""Rules that Neo4j would answer with a scan a row: the answers are clingo's, in linear work."""
 
 import random
 import re
@@ -19,6 +19,11 @@ BODIES = [
     "age(X, A), N = #count { Y : age(Y, B), B > A }, N < 100",
     "age(X, A), 0 = #sum { N, C : size(C, N), N = A }",
     "person(X), N = #count { Y : knows(X, Y), city(Y, C), closed(C) }, N > 0",
+    "person(X), works(X, D), N = #count { Y : works(Y, D) }, N > 200",
+    "works(X, D), age(X, A), A = #max { B : works(Y, D), age(Y, B) }",
+    "works(X, D), not ( works(Y, D), knows(p5, Y) )",
+    "age(X, 5), not ( city(_, C), size(C, N), N < 0 )",
+    "age(X, 5), city(_, C), size(C, 133)",
     "person(X), city(X, C), (closed(C); size(C, 7))",
 ]
 
@@ -29,6 +34,7 @@ def facts(module_graph):
     text = "".join(
         f'person(p{n}). age(p{n}, {draw(30)}). city(p{n}, "c{draw(200)}"). '
         f'knows(p{n}, p{draw(PEOPLE)}). closed("c{n * 3}"). size("c{n}", {draw(20) * 7}).\n'
+        f"works(p{n}, d{draw(3)}).\n"
         for n in range(PEOPLE)
     )
     module_graph.load_text(text, name="people")
