@@ -97,6 +97,9 @@ class RandomProgram:
             inner, _ = self.nested(lower, known)
             once = [v for v in chain(*LOCALS.values()) if inner.count(v) == 1]
             body.append(f"not ( {inner.translate(dict.fromkeys(map(ord, once), '_'))} )")
+        if chance() < 0.2:
+            choices = " ; ".join(self.nested(lower, known)[0] for _ in range(2))
+            body.append("( " + re.sub(r"[P-QT-W]", r"\g<0>o", choices) + " )")
         if chance() < 0.4 and (nested := self.nested(lower, known))[1]:
             inner, local = nested
             first = pick(list(local))
@@ -141,9 +144,15 @@ def atom(name, args):
     return f"{name}({listed})" if listed else name
 
 
+def as_a_count(match):
+    """clingo has no brackets around conditions. Ours are written with spaces inside."""
+    choices = "; ".join(f"0 : {choice}" for choice in match[2].split(" ; "))
+    return f"0 {'=' if match[1] else '<'} #count {{ {choices} }}"
+
+
 def least_model(text):
     control = clingo.Control(["--warn=none"])
-    control.add("base", [], re.sub(r"not \( (.*?) \)", r"0 = #count { 0 : \1 }", text))
+    control.add("base", [], re.sub(r"(not )?\( (.*?) \)", as_a_count, text))
     control.ground([("base", [])])
     with control.solve(yield_=True) as models:
         return next(iter(models)).symbols(atoms=True)

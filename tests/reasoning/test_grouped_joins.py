@@ -1,7 +1,6 @@
 """Rules that Neo4j would answer with a scan a row: the answers are clingo's, in linear work."""
 
 import random
-import re
 
 import pytest
 from random_programs import least_model
@@ -24,7 +23,8 @@ BODIES = [
     "works(X, D), not ( works(Y, D), knows(p5, Y) )",
     "age(X, 5), not ( city(_, C), size(C, N), N < 0 )",
     "age(X, 5), city(_, C), size(C, 133)",
-    "person(X), city(X, C), (closed(C); size(C, 7))",
+    "person(X), city(X, C), ( closed(C) ; size(C, 7) )",
+    "person(X), ( age(X, 3) ; city(X, C), closed(C) )",
 ]
 
 
@@ -47,8 +47,7 @@ def reads(plan):
 
 @pytest.mark.parametrize("body", BODIES)
 def test_answers_and_work(module_graph, facts, body):
-    for_clingo = re.sub(r"\((closed.*); (.*)\)$", r"0 < #count { 0 : \1; 0 : \2 }", body)
-    model = least_model(f"{facts} found(X) :- {for_clingo}.")
+    model = least_model(f"{facts} found(X) :- {body}.")
     expected = {fact.arguments[0].name for fact in model if fact.name == "found"}
     module_graph.load_text(f"found(X) :- {body}.", name="rule")
 

@@ -51,7 +51,8 @@ def nested_tie(step: Nested, known: Kinds, splitter: Splitter) -> tuple[Tie, Bod
     if not (reads and any(atoms_in(alone))):
         return None
     if NODE in keys.values() or VALUE not in map(known.get, reads):
-        branches = splitter.branches(body, known, known, terms)
+        bodies = step.branches if isinstance(step, Or) else [body]
+        branches = (b for each in bodies for b in splitter.branches(each, known, known, terms))
         if not any(leads_to_tie(steps, known, kinds, splitter) for steps, kinds in branches):
             return None
     rest = tuple(literal for literal in body if literal not in alone)
