@@ -34,9 +34,8 @@ class HashJoin:
         theirs = self._scope.name(self.matches)
         self._out.where(Condition(f"{theirs} <> []"))
         columns = _unpacked(self._scope, self._out, self._mine, self._bound)
-        columns += (
-            _unpacked(self._scope, self._out, theirs, self._tie.passed) if self._tie.passed else []
-        )
+        if passed := self._tie.passed:
+            columns += _unpacked(self._scope, self._out, theirs, passed)
         self._out.add("WITH " + ", ".join(columns))
         return self._out
 
@@ -59,12 +58,8 @@ def sharing(
 ) -> Iterator[Clauses]:
     """What is added inside the block runs once for all rows that agree on what it reads."""
     out, read, alike = Clauses(), ", ".join(map(scope.name, reads)), scope.fresh()
-    ending = (
-        f"{read}, collect(DISTINCT {_listed(scope, others)}) AS {alike}"
-        if others
-        else f"DISTINCT {read}"
-    )
-    out.add(braced("CALL ()", f"{so_far}\nRETURN {ending}"))
+    rows = f", collect(DISTINCT {_listed(scope, others)}) AS {alike}" if others else ""
+    out.add(braced("CALL ()", f"{so_far}\nRETURN {'' if others else 'DISTINCT '}{read}{rows}"))
     yield out
     if others:
         out.add("WITH *, " + ", ".join(_unpacked(scope, out, alike, others)))

@@ -5,14 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from kgcluster.errors import RuleError
-from kgcluster.graph.bindings import (
-    VALUE,
-    Binding,
-    Given,
-    Listed,
-    Pinned,
-    first_steps,
-)
+from kgcluster.graph.bindings import VALUE, Binding, Given, Listed, Pinned, first_steps
 from kgcluster.graph.compiler.branches import (
     Branch,
     Kinds,
