@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -144,10 +145,10 @@ def from_a_file(store: Path, path: Path, truth: NDArray[Any]) -> tuple[float, st
 def scaling(settings: Settings) -> Iterator[Row]:
     before = None
     for size in (100_000, 1_000_000):
-        # A new process for each step, so that the peak is that of the job alone.
+        # A new process for each step, so that the peak is the job's. A spawned one inherits ours.
         with (
             fresh_graph(ServerOptions(heap=HEAP)) as graph,
-            ProcessPoolExecutor(1, max_tasks_per_child=1) as apart,
+            ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as apart,
         ):
             path = graph.store.path.parent / "items.dl"
             truth = apart.submit(write_file, path, size, settings.seed).result()
