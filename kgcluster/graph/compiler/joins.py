@@ -130,6 +130,9 @@ class _Join:
     def _unknown(self, step: Step) -> set[Var]:
         return set(self._variables(step)) - self.bound.keys()
 
+    def _needed_later(self) -> set[Var]:
+        return self.wanted.union(variables_of(self.kinds, *self.steps))
+
     def _known_kinds(self) -> dict[Var, str]:
         return {variable: self.kinds[variable] for variable in self.bound}
 
@@ -222,16 +225,14 @@ class _Join:
             self.out.where(Condition(f"{self.name(target)} IS NOT NULL"))
 
     def _look_up(self, lookup: Lookup) -> None:
-        tied = group_tie([lookup], self.bound, self.kinds) if self.standalone else None
         self._remove([lookup])
-        later = self.wanted.union(*map(self._variables, self.steps))
+        later = self._needed_later()
         new = [v for v in self._variables(lookup) if v not in self.bound and v in later]
         if any(not slot.known and not slot.needed for slot in self._slots(lookup, new)):
             lookup = Lookup(lookup.args, tuple(first_steps(lookup.bindings)))
         groups = alternatives(lookup.bindings)
-        if tied:
-            tie = tied[0]._replace(alone=[Branch([lookup], self.kinds)], passed=new)
-            self.out = self._hash_join(tie).pairs()
+        if self.standalone and (tied := group_tie([lookup], self.bound, self.kinds)):
+            self.out = self._hash_join(tied[0]._replace(passed=new)).pairs()
         elif len(groups) == 1:
             self.joins.patterns.match(self.out, groups[0], self._slots(lookup, new))
         elif not new:
@@ -321,7 +322,7 @@ class _Join:
 
     def _keep_only(self, read_now: Iterable[Var]) -> None:
         """Forgets the variables that nothing reads any more, so that grouping merges their rows."""
-        needed = self.wanted.union(read_now, variables_of(self.kinds, *self.steps))
+        needed = self._needed_later().union(read_now)
         self.bound = {variable: None for variable in self.bound if variable in needed}
 
     def _call(self, variables: Iterable[Var]) -> str:
